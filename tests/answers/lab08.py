@@ -106,13 +106,36 @@ def synthesize_until(stop):
     def synthesize(X, window, hop, length):
         lead = len(window) - hop
         frames = window * np.fft.irfft(X.T, len(window))
-        return (add(frames, hop) / summed(window**2, len(frames), hop))[lead : stop(lead)]
+        return (add(frames, hop) / summed(window**2, len(frames), hop))[lead : stop(lead, length)]
 
     return synthesize
 
 
 def images_by_microphone(H, S):
     return [[cut(H[i, j], S[i]) for j in range(len(S))] for i in range(len(H))]
+
+
+def by_negative_index(h, s):
+    return [sum(h[k] * s[t - k] for k in range(len(h))) for t in range(len(s))]
+
+
+def by_unsized_dft(h, s):
+    size = len(h) + len(s) - 1
+    return np.fft.irfft(np.fft.rfft(h, size) * np.fft.rfft(s, size))[: len(s)]
+
+
+def analyze_padded_evenly(x, window, hop):
+    N = len(window)
+    padded = np.pad(x, N - hop)
+    starts = range(0, len(x) + N - hop, hop)
+    return np.column_stack([np.fft.rfft(window * padded[t : t + N]) for t in starts])
+
+
+def add_by_indices(frames, hop):
+    m, n = np.indices(frames.shape)
+    out = np.zeros((m * hop + n).max() + 1)
+    out[m * hop + n] += frames
+    return out
 
 
 def analyze_in_place(x, window, hop):
@@ -173,6 +196,8 @@ WRONG = {
         (each_pair(lambda h, s: np.convolve(h, s, "valid")), "lack their start"),
         (each_pair(lambda h, s: np.convolve(h, s)[: len(h)]), "length of the response"),
         (images_by_microphone, "microphone's index"),
+        (each_pair(by_negative_index), "negative index"),
+        (each_pair(by_unsized_dft), "length is even"),
     ],
     "energy_decay": [
         (lambda h: 20 * np.log10(to_come(h * h) / (h @ h)), "twice too large"),
@@ -182,6 +207,8 @@ WRONG = {
         (lambda h: decibels(to_come(abs(h))), "their squares"),
         (lambda h: 10 * np.log(to_come(h * h) / (h @ h)), "natural"),
         (lambda h: 10 * np.log10((to_come(h * h) - h * h) / (h @ h)), "one tap early"),
+        (lambda h: 10 * np.log10(1 - np.cumsum(h**2) / np.sum(h**2)), "one tap early"),
+        (lambda h: decibels(np.sum(h**2) - np.cumsum(h**2)), "one tap early"),
         (lambda h: 10 * np.log10(np.cumsum(h[::-1] ** 2) / h[-1] ** 2), "rises"),
         (lambda h: decibels(np.cumsum(h * h)[::-1]), "first taps"),
         (lambda h: 10 * np.log10(h * h / np.sum(h * h)), "each tap alone"),
@@ -197,6 +224,8 @@ WRONG = {
         (lambda size: np.sin(np.linspace(0, np.pi, size + 1)) ** 2, "one sample too many"),
         (lambda size: np.sin(np.pi * np.arange(size) / (size + 1)) ** 2, "should reach"),
         (lambda size: np.cos(np.pi * np.arange(size) / size) ** 2, "upside down"),
+        (lambda size: (1 - np.cos(np.arange(0, 2 * np.pi, 2 * np.pi / size))) / 2, "fractional"),
+        (lambda size: np.sin(np.pi * np.arange(0, 1, 1 / size)) ** 2, "fractional"),
         (lambda size: scipy.signal.get_window("hann", size), "get_window"),
         (lambda size: scipy.signal.windows.hann(size, sym=False), "windows.hann"),
     ],
@@ -206,6 +235,7 @@ WRONG = {
         (lambda x, w, hop: stft()(x, np.hanning(len(w) + 1)[:-1], hop), "of your own"),
         (stft(count=int), "Round up"),
         (stft(count=lambda ratio: int(ratio) + 1), "one frame too many"),
+        (analyze_padded_evenly, "runs off the end"),
         (analyze_unpadded, "did not pad"),
         (stft(front=lambda N: 0), "come after x"),
         (stft(front=lambda N: N // 2), "half a window"),
@@ -223,6 +253,8 @@ WRONG = {
         (lambda frames, hop: add(frames, hop)[: hop - frames.shape[1]], "cut off the tail"),
         (lambda frames, hop: add_into(np.zeros(len(frames) * hop), frames, hop), "do not fit"),
         (lambda frames, hop: add_into(np.zeros(frames.size), frames, hop), "end to end"),
+        (add_by_indices, "array of indices"),
+        (lambda f, hop: np.trim_zeros(add_into(np.zeros(f.size), f, hop), "b"), "silence"),
     ],
     "synthesize": [
         (istft(again=False, divisor=summed), "left out the second window"),
@@ -232,8 +264,9 @@ WRONG = {
         (istft(divisor=lambda w, M, hop: np.sum(w**2) / hop), "one number"),
         (istft(divisor=lambda w, M, hop: np.sum(w**2)), "one number"),
         (istft(divisor=lambda w, M, hop: 3 / 2), "one number"),
-        (synthesize_until(lambda lead: None), "still behind"),
-        (synthesize_until(lambda lead: -lead), "off the end as well"),
+        (synthesize_until(lambda lead, length: None), "still behind"),
+        (synthesize_until(lambda lead, length: -lead), "off the end as well"),
+        (synthesize_until(lambda lead, length: length), "too soon"),
         (istft(front=lambda N: N // 2), "half a window"),
         (istft(front=lambda N: 0), "starts late"),
         (istft(front=lambda N: 0, divisor=lambda w, *a: summed(w**2, *a) + 1e-12), "starts late"),

@@ -18,6 +18,13 @@ def _padded(before: int, x: Array, window: Array, hop: int) -> Array:
     return _unpadded(np.pad(x, (before, 3 * len(window))), window, hop)[:, :n_frames]
 
 
+def _short_tail(x: Array, window: Array, hop: int) -> Array:
+    X = analyze(x, window, hop)
+    last = np.pad(x, len(window) - hop)[(X.shape[1] - 1) * hop :]
+    np.multiply(last, window)  # raises unless the last frame is whole
+    return X
+
+
 def _all_bins(x: Array, window: Array, hop: int) -> Array:
     return np.fft.fft(np.fft.irfft(analyze(x, window, hop), len(window), axis=0), axis=0)
 
@@ -37,8 +44,8 @@ EXERCISE = Exercise(
     Put N - hop zeros before x. There are M = ceil((T + N - hop) / hop) frames, and frame m is
     the N samples from index m * hop of the padded signal. Put as many zeros after x as the last
     frame needs.
-    Returns (N // 2 + 1, M), complex: column m is np.fft.rfft of frame m times the window, with
-    no scaling. Do not use scipy.signal.stft or ShortTimeFFT.
+    Returns (N // 2 + 1, M), complex: column m is np.fft.rfft(window * frame m), with no
+    scaling. Do not use scipy.signal.stft or ShortTimeFFT.
     """,
     results=("X",),
     points=3,
@@ -74,6 +81,11 @@ EXERCISE = Exercise(
             lambda x, window, hop: analyze(np.append(x, 0), window, hop),
             "You have one frame too many when the division comes out exact. Rounding down and "
             "adding 1 is not the same as rounding up.",
+        ),
+        Slip(
+            _short_tail,
+            "Your last frame runs off the end, and comes out shorter than the window. N - hop "
+            "zeros after x are not always enough.",
         ),
         Slip(
             _unpadded,

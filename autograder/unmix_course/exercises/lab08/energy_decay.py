@@ -6,13 +6,23 @@ from unmix.convolutive.rooms import energy_decay
 from unmix_course.definitions import Cases, Exercise, Slip
 from unmix_course.exercises.lab08.common import echoes
 from unmix_lab.comparisons import Comparison
+from unmix_lab.data import Array
+
+EARLY = (
+    "Your curve is one tap early, so it ends on the log of zero. Tap t itself counts as still to "
+    "come."
+)
 
 
 def cases(rng: np.random.Generator) -> Cases:
-    yield "a short response", echoes(rng, 6)
-    yield "a response that starts with silence", np.pad(echoes(rng, 20), (4, 0))
-    yield "a loud response", 30 * echoes(rng, 41)
-    yield "a quiet response", 0.1 * echoes(rng, 30)
+    def taps(n: int) -> Array:
+        """Binary fractions add up exactly, so the total less every tap is 0 in any spelling."""
+        return np.round(1024 * echoes(rng, n)) / 1024
+
+    yield "a short response", taps(6)
+    yield "a response that starts with silence", np.pad(taps(20), (4, 0))
+    yield "a loud response", 32 * taps(41)
+    yield "a quiet response", taps(30) / 8
 
 
 EXERCISE = Exercise(
@@ -60,11 +70,8 @@ EXERCISE = Exercise(
             lambda h: np.log(10) * energy_decay(h),
             "`np.log` is the natural logarithm. Decibels use base 10.",
         ),
-        Slip(
-            lambda h: np.append(energy_decay(h)[1:], -np.inf),
-            "Your curve is one tap early, so it ends on the log of zero. Tap t itself counts as "
-            "still to come.",
-        ),
+        Slip(lambda h: np.append(energy_decay(h)[1:], -np.inf), EARLY),
+        Slip(lambda h: np.append(energy_decay(h[1:]), -np.inf), EARLY),  # scaled to start at 0 dB
         Slip(
             lambda h: energy_decay(h)[::-1] - energy_decay(h)[-1],
             "Your curve rises. After summing from the end, turn the sums round again, so that the "

@@ -16,6 +16,9 @@ def cases(rng: np.random.Generator) -> Cases:
         ("a hop of 1", 4, 5, 1),
     ):
         yield label, rng.standard_normal((n_frames, size)) + 0.5, hop
+    frames = rng.standard_normal((4, 6)) + 0.5
+    frames[[0, -1]] = 0
+    yield "frames of which the first and last are silent", frames, 2
 
 
 def _overwritten(frames: Array, hop: int) -> Array:
@@ -55,7 +58,8 @@ EXERCISE = Exercise(
     slips=(
         Slip(
             _overwritten,
-            "Each frame overwrites the one before it. Where frames overlap, they must add.",
+            "Each frame overwrites the one before it. Where frames overlap, they must add. (Even "
+            "`+=` overwrites, if an array of indices names the same sample twice.)",
         ),
         Slip(
             lambda frames, hop: np.pad(overlap_add(frames, hop), (0, hop)),
@@ -81,6 +85,11 @@ EXERCISE = Exercise(
         Slip(
             _end_to_end,
             "You made room for the frames laid end to end. They overlap, so the sum is shorter.",
+        ),
+        Slip(
+            lambda frames, hop: np.trim_zeros(overlap_add(frames, hop), "b"),
+            "You trimmed the zeros off the end, but silence is part of the signal. Work out the "
+            "length from M, N and the hop.",
         ),
     ),
 )

@@ -8,9 +8,11 @@ from unmix_course.definitions import Cases, Exercise, Slip
 
 def cases(rng: np.random.Generator) -> Cases:
     yield "a short window", int(rng.integers(5, 20))
-    yield "an even size", 2 * int(rng.integers(10, 50))
-    yield "an odd size", 2 * int(rng.integers(10, 50)) + 1
-    yield "a long window", 4 * int(rng.integers(30, 130))
+    yield "an even size", 2 * int(rng.integers(10, 49))
+    yield "an odd size", 2 * int(rng.integers(31, 51)) + 1
+    # np.arange with a step of π / size, or of 1 / size, gives one value too many at each of these
+    # sizes, and at none in the other cases. So such an answer fares alike for every seed.
+    yield "a long window", int(rng.choice([197, 394, 788, 1013, 1576]))
 
 
 EXERCISE = Exercise(
@@ -73,6 +75,11 @@ EXERCISE = Exercise(
         Slip(
             lambda size: 1 - periodic_hann(size),
             "Your window is upside down. It should start at 0, and peak in the middle.",
+        ),
+        Slip(
+            lambda size: np.sin(np.arange(0, np.pi, np.pi / size)) ** 2,
+            "At some sizes you have one sample too many. With a fractional step, rounding can make "
+            "`np.arange` include its end point. Count in whole numbers, and scale afterwards.",
         ),
     ),
 )

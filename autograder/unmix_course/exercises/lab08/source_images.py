@@ -28,6 +28,10 @@ def _from(start: int, H: Array, S: Array) -> Array:
     return _full(H, S)[..., start : start + S.shape[1]]
 
 
+def _unsized(H: Array, S: Array) -> Array:
+    return np.fft.irfft(np.fft.rfft(_full(H, S)))[..., : S.shape[1]]
+
+
 def _by_microphone(H: Array, S: Array) -> Array:
     return np.array([source_images(H[i, :, None], S[i][None])[:, 0] for i in range(len(H))])
 
@@ -37,7 +41,7 @@ EXERCISE = Exercise(
     contract="""Each source as each microphone hears it.
 
     H: (microphones, sources, taps). H[i, j] is the response from source j to microphone i.
-    S: (sources, samples), silent before sample 0. There are 1 to `samples` taps.
+    S: (sources, samples), silent before sample 0, and at least as long as the responses.
     Returns (microphones, sources, samples): entry [i, j] is S[j] convolved with H[i, j], from
     sample 0 and cut to the length of the source. You may use any convolution routine.
     """,
@@ -69,8 +73,8 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda H, S: source_images(H, np.tile(S, 2))[..., S.shape[1] :],
-            "The last echoes have wrapped round to the start. `np.roll` does that, and so does a "
-            "product of DFTs that are too short to hold the whole convolution.",
+            "The last echoes have wrapped round to the start. A negative index does that, as do "
+            "`np.roll` and a product of DFTs that are too short to hold the whole convolution.",
             "Convolution becomes a product",
         ),
         Slip(
@@ -103,6 +107,12 @@ EXERCISE = Exercise(
         Slip(
             _by_microphone,
             "You chose the source with the microphone's index. H[i, j] belongs with source j.",
+        ),
+        Slip(
+            _unsized,
+            "Your images are right only when the DFT's length is even. Lengths 8 and 9 both have 5 "
+            "bins, so `irfft` has to be told which you mean.",
+            "Complex numbers and the DFT",
         ),
     ),
 )

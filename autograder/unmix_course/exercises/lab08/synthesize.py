@@ -16,7 +16,7 @@ CONSTANT = (
 )
 ODD = (
     "With an odd window, your frames come out one sample short. Lengths 8 and 9 both have 5 bins, "
-    "so `irfft` has to be told which you mean."
+    "so `irfft` has to be told the window's length."
 )
 
 
@@ -69,9 +69,9 @@ EXERCISE = Exercise(
 
     X: (N // 2 + 1, M), complex, from `analyze` with this window and hop. Its values may have
     been altered since. window: (N,), with N even or odd. length: the signal's length, T.
-    Invert each column's DFT, multiply by the window again, and overlap-add. Divide each sample
+    Undo each column's rfft, multiply by the window again, and overlap-add. Divide each sample
     by the overlap-added squares of the window, which are not 0 anywhere in the signal.
-    Returns (length,), real, with the padding removed from both ends.
+    Returns (length,), real, without the padding: N - hop samples in front, and the rest behind.
     Do not use scipy.signal.istft or ShortTimeFFT.
     """,
     results=("the signal",),
@@ -122,6 +122,13 @@ EXERCISE = Exercise(
             ),
             "You cut N - hop samples off the end as well as the start. The padding behind depends "
             "on the signal's length, so keep `length` samples.",
+        ),
+        Slip(
+            lambda X, window, hop, n: synthesize(X, window, hop, n)[
+                : max(n + hop - len(window), 0)
+            ],
+            "Your signal stops N - hop samples too soon. It starts after the padding, so it ends "
+            "`length` samples after that, and not at index `length`.",
         ),
         Slip(
             _slip(start=lambda size, hop: size // 2),
