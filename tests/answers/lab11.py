@@ -73,6 +73,13 @@ def rolling(y, s, n):
     return max(range(-n, n + 1), key=lambda k: (y @ np.roll(s, k)) ** 2)
 
 
+def widened_draft(match):
+    def best_lag(y, s, n):
+        return np.argmax(np.abs([match(y[k:], s[: len(s) - k]) for k in range(-n, n + 1)])) - n
+
+    return best_lag
+
+
 def term_by_term(first):
     def total(y, s, k):
         t = np.arange(len(s))
@@ -99,6 +106,14 @@ def segmenting(silent=lambda a, b, y, s, f: b.var() <= f * s.var(), gap=(np.nan,
             out.extend(gap if silent(a, b, y, s, floor) else [by_correlation(a, b)])
         return out
 
+    return scores
+
+
+def without_stride(y, s, length, floor):
+    scores = np.full(len(s) // length, np.nan)
+    for i in range(len(scores)):
+        if np.var(s[i : i + length]) > floor * np.var(s):
+            scores[i] = by_correlation(y[i : i + length], s[i : i + length])
     return scores
 
 
@@ -155,6 +170,7 @@ WRONG = {
         (lambda y, s: db(y, s), "energies of the two"),
         (lambda y, s: db(s, y), "whole estimate"),
         (lambda y, s: 10 * np.log10(sum(s**2) / sum(y**2 - s**2)), "difference of two energies"),
+        (lambda y, s: 10 * np.log10(sum(s**2) / sum(s - y) ** 2), "and then squared"),
         (lambda y, s: db(s, y - s, below=1e-8), "small fixed number"),
         (lambda y, s: db(s, y - s, below=1e-11), "fixed epsilon"),
     ],
@@ -180,10 +196,11 @@ WRONG = {
         (with_epsilon(1e-8), "small fixed number"),
         (with_epsilon(1e-10), "small fixed number"),
         (with_epsilon(1e-6), "fixed epsilon"),
+        (projecting(lambda y, s: y @ s / (s @ s + 1e-12)), "fixed epsilon"),
     ],
     "split_estimate": [
         (splitting(explained=lambda y, S, j: sum(onto(y, s) for s in S)), "separately"),
-        (splitting(lambda y, S, j: weights(y, S)[j] * S[j]), "joint fit"),
+        (splitting(lambda y, S, j: weights(y, S)[j] * S[j]), "Fit reference j alone"),
         (splitting(lambda y, S, j: S[j].copy()), "as it came"),
         (splitting(lambda y, S, j: np.outer(S[j], S[j]) @ y), "length 1"),
         (splitting(lambda y, S, j: S[j] * (S[j] @ y) / np.sqrt(S[j] @ S[j])), "reference's length"),
@@ -193,6 +210,11 @@ WRONG = {
             "other references only",
         ),
         (lambda y, S, j: (onto(y, S[j]), onto(y, S), y - onto(y, S)), "holds the target"),
+        (lambda y, S, j: (t := onto(y, S[j]), p := onto(y, S), y - t - p), "holds the target"),
+        (
+            splitting(explained=lambda y, S, j: np.linalg.solve(np.cov(S), (S * y).mean(1)) @ S),
+            "one divisor",
+        ),
         (lambda y, S, j: (t := onto(y, S[j]), onto(y, S) - t, y - t), "hold the interference"),
         (lambda y, S, j: by_gram_schmidt(y, S, j)[[0, 2, 1]], "swapped"),
         (splitting(lambda y, S, j: onto(y, S[0])), "Use row j"),
@@ -201,6 +223,10 @@ WRONG = {
         (searching(lambda n: range(n + 1), float), "like the draft"),
         (searching(size=float), "most positive"),
         (searching(lambda n: range(n + 1)), "never find a negative"),
+        (widened_draft(lambda a, b: a @ b), "draft's slices"),
+        (widened_draft(lambda a, b: a.dot(b)), "draft's slices"),
+        (widened_draft(lambda a, b: sum(a * b)), "draft's slices"),
+        (searching(match=lambda a, b: np.sum(abs(a * b))), "wrong value"),
         (lambda y, s, n: -by_scipy(y, s, n), "wrong way round"),
         (lambda y, s, n: position(y, s, n, len(s) - 1), "position in the list"),
         (searching(lambda n: range(-n, n)), "never try max_lag"),
@@ -216,12 +242,13 @@ WRONG = {
     "segment_scores": [
         (segmenting(stop=lambda n, length: n), "Only whole segments"),
         (segmenting(stop=lambda n, length: n - length), "lose the last"),
+        (without_stride, "so they overlap"),
         (segmenting(gap=[]), "left the silent segments out"),
         (segmenting(gap=[0]), "0 dB"),
         (segmenting(gap=[-np.inf]), "where it should have NaN"),
         (segmenting(lambda a, b, y, s, f: True), "where it should have a number"),
         (segmenting(lambda a, b, y, s, f: False), "faint but not exactly zero"),
-        (segmenting(lambda a, b, y, s, f: np.var(b) < f), "absolute"),
+        (segmenting(lambda a, b, y, s, f: np.var(b) < f), "`floor` itself"),
         (segmenting(lambda a, b, y, s, f: np.std(b) / np.std(s) < f), "standard deviations"),
         (segmenting(lambda a, b, y, s, f: b @ b / len(b) < f * s @ s / len(s)), "mean square"),
         (segmenting(lambda a, b, y, s, f: b.var() / s.var() < 1e-4), "fixed threshold"),

@@ -67,6 +67,15 @@ def _by_average(y: Array, s: Array, max_lag: int) -> int:
     return _search(lambda n: range(-n, n + 1), lambda sums: abs(sums) / n_terms)(y, s, max_lag)
 
 
+def _draft_slices(product: Callable[[Array, Array], Array]) -> Callable[[Array, Array, int], int]:
+    """The draft with only its range widened, which raises at the first negative lag."""
+    return lambda y, s, n: max(range(-n, n + 1), key=lambda k: abs(product(y[k:], s[: len(s) - k])))
+
+
+NEGATIVE_SLICE = (
+    "The draft's slices do not work for a negative lag: a slice that starts at -3 holds only the "
+    "last 3 samples. Work out which samples of the two signals meet when the estimate is early."
+)
 SIGN = "Your sign is the wrong way round. The lag is positive when the estimate is late."
 WRAPS = (
     "Your shift wraps round, so one end of a signal meets the other. `np.roll`, a negative index "
@@ -79,8 +88,8 @@ EXERCISE = Exercise(
 
     estimate, reference: (samples,) floats of equal length, with mean 0. max_lag: a positive int.
     Returns the whole number k, from -max_lag to max_lag inclusive, for which the sum over t of
-    estimate[t + k] * reference[t] is largest in size, whatever its sign.
-    Leave out the terms that fall off either end. There are no ties.
+    estimate[t + k] * reference[t] is furthest from 0.
+    Leave out the terms that fall off either end: do not wrap round. There are no ties.
     """,
     results=("the lag",),
     points=2,
@@ -110,6 +119,7 @@ EXERCISE = Exercise(
             _search(lambda n: range(n + 1)),
             "You never find a negative lag, but an estimate can be early as well as late.",
         ),
+        *(Slip(_draft_slices(each), NEGATIVE_SLICE) for each in (np.matmul, np.dot, np.multiply)),
         Slip(lambda y, s, n: best_lag(s, y, n), SIGN),
         Slip(_wrapping, WRAPS),
         Slip(lambda y, s, n: _wrapping(s, y, n), f"{SIGN} {WRAPS}"),

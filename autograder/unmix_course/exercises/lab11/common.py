@@ -6,7 +6,7 @@ from unmix_lab.comparisons import Comparison
 from unmix_lab.data import Array
 
 IN_DECIBELS = Comparison(atol=0.01)
-QUIET = "signals a millionth as loud, which a fixed epsilon would swamp"
+QUIET = "signals so quiet that a small added number (a fixed epsilon) would swamp them"
 TWICE = (
     "Your score is twice what it should be. A ratio of energies takes 10 log10, and 20 is for a "
     "ratio of amplitudes."

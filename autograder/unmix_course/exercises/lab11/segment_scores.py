@@ -49,6 +49,11 @@ def _with_leftover(y: Array, s: Array, length: int, floor: float) -> Array:
     return np.append(scores, si_sdr(y[-spare:], s[-spare:])) if spare else scores
 
 
+def _one_sample_apart(y: Array, s: Array, length: int, floor: float) -> Array:
+    pairs = [(y[k : k + length], s[k : k + length]) for k in range(len(s) // length)]
+    return np.array([np.nan if b.var() <= floor * s.var() else si_sdr(a, b) for a, b in pairs])
+
+
 IN_THE_ESTIMATE = (
     "You looked for silence in the estimate. Look in the reference: otherwise a separator could "
     "hide its worst moments by going quiet."
@@ -86,6 +91,11 @@ EXERCISE = Exercise(
             "your range stops.",
         ),
         Slip(
+            _one_sample_apart,
+            "Your segments start at samples 0, 1, 2 and so on, so they overlap. Each should start "
+            "where the one before it ends.",
+        ),
+        Slip(
             lambda *args: (scores := segment_scores(*args))[~np.isnan(scores)],
             "You left the silent segments out, so entry k is no longer segment k. Keep their "
             "places, with NaN.",
@@ -102,8 +112,8 @@ EXERCISE = Exercise(
         ),
         Slip(
             _silent_if(lambda a, b, y, s, floor: b.var() <= floor),
-            "Your floor is absolute, so what counts as silence changes with the units. It is a "
-            "share of the whole reference's variance.",
+            "You compared the variance with `floor` itself, so what counts as silence changes "
+            "with the units. The floor is a share of the whole reference's variance.",
         ),
         Slip(
             _silent_if(lambda a, b, y, s, floor: b.std() <= floor * s.std()),

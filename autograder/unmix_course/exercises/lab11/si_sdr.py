@@ -28,7 +28,7 @@ def cases(rng: np.random.Generator) -> Cases:
     y, s = pair(301, 0.6, 4)
     yield "an estimate that is mostly noise", y + 1, s + 3
     y, s = pair(201, 1.3, 0.6)
-    yield common.QUIET, 1e-6 * y, 1e-6 * s
+    yield common.QUIET, 1e-6 * y, 1e-7 * s  # an epsilon of 1e-12 shows, even in the gain
 
 
 def _gain(y: Array, s: Array) -> Array:
@@ -55,7 +55,8 @@ EXERCISE = Exercise(
 
     estimate, reference: (samples,) floats. Leave them unchanged.
     Remove each one's mean. The target is then the multiple of the reference that is nearest to
-    the estimate. Returns one number: the target's energy over that of the rest of the estimate.
+    the estimate, and the error is the estimate minus the target.
+    Returns one number: the target's energy over the error's, in dB.
     The signals may be very quiet, but are never silent or a perfect match, so add no epsilon.
     """,
     results=("the score",),
@@ -127,7 +128,7 @@ EXERCISE = Exercise(
         Slip(
             _centered(_with_gain(lambda y, s: y.std() / s.std())),
             "You made the two signals equally loud. That is not the nearest multiple, since "
-            "some of the estimate's loudness is error. Project instead.",
+            "some of the estimate's loudness is error.",
         ),
         Slip(
             _centered(_with_gain(lambda y, s: abs(_gain(y, s)))),

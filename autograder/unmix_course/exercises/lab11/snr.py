@@ -10,6 +10,7 @@ from unmix_course.exercises.lab11.common import decibels, standard
 
 def cases(rng: np.random.Generator) -> Cases:
     s, e = 2 * standard(rng, 201), rng.uniform(0.7, 0.9) * standard(rng, 201)
+    e += 0.005  # or a slip that sums before it squares would give only rounding error
     yield "a reference with noise added", s + e, s
     yield "an estimate that is too loud", 2.5 * s + e, s
     yield "signals with different offsets", s + e + 3, s + 1.5
@@ -23,7 +24,7 @@ EXERCISE = Exercise(
 
     estimate, reference: (samples,) floats. Take them as they are: do not centre or rescale.
     Returns one number: the reference's energy over the energy of their difference, in dB.
-    They may be very quiet, but are never silent or equal, so add no epsilon.
+    They may be very quiet, but are never silent or equal, so add no small number (epsilon).
     """,
     results=("the score",),
     points=2,
@@ -64,6 +65,11 @@ EXERCISE = Exercise(
             lambda y, s: 10 * np.log10(s @ s / (y @ y - s @ s)),
             "You took the difference of two energies. Subtract the signals first, and then find "
             "the energy of what is left.",
+        ),
+        Slip(
+            lambda y, s: 10 * np.log10(s @ s / np.sum(y - s) ** 2),
+            "You summed the errors and then squared, so errors of opposite sign cancel. Square "
+            "each one first: check your brackets.",
         ),
         Slip(lambda y, s: decibels(s, y - s, (0, 1e-8)), common.EPSILON),
         Slip(lambda y, s: decibels(s, y - s, (1e-8, 1e-8)), common.EPSILON),

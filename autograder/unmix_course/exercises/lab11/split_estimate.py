@@ -47,6 +47,12 @@ def _onto_the_others(y: Array, S: Array, j: int, taken: int) -> Parts:
     return target, along + across, y - target - along - across
 
 
+def _mixed_divisors(y: Array, S: Array, j: int) -> Parts:
+    target, _, artifacts = split_estimate(y, S, j)
+    explained = (y - artifacts) * (1 - 1 / len(y))
+    return target, explained - target, y - explained
+
+
 OTHERS = (
     "You projected onto the other references only. They are not at right angles to reference j, "
     "so your artefacts still hold some of it. Project onto all the references together, and then "
@@ -61,7 +67,7 @@ EXERCISE = Exercise(
     Every signal has mean 0. j: the row of the wanted source, counted from 0.
     Returns (target, interference, artifacts), each (samples,).
     target is the multiple of references[j] that is nearest to the estimate.
-    target + interference is the weighted sum of all the references that is nearest to it.
+    target + interference is the weighted sum of all the references that is nearest to the estimate.
     You may use np.linalg.
     """,
     results=("target", "interference", "artifacts"),
@@ -81,12 +87,12 @@ EXERCISE = Exercise(
         Slip(
             _one_at_a_time,
             "You projected onto each reference separately and added the results. That is right "
-            "only for references at right angles. These overlap, so find the weights together.",
+            "only for uncorrelated references. These are correlated, so find the weights together.",
         ),
         Slip(
             _with_target(lambda y, S, j: (y @ np.linalg.pinv(S))[j] * S[j]),
-            "Your target is reference j's term in the joint fit. It should be the projection "
-            "onto reference j alone, which differs when the references are correlated.",
+            "Your target uses reference j's weight in the sum of all the references. Fit "
+            "reference j alone: that gives another weight when the references are correlated.",
         ),
         Slip(
             _with_target(lambda y, S, j: S[j]),
@@ -106,12 +112,17 @@ EXERCISE = Exercise(
             "You used the dot products with the estimate as the weights. They are only the "
             "right-hand side of the equations, which you have still to solve.",
         ),
+        Slip(
+            _mixed_divisors,
+            "Your weights are off by a factor of (T - 1) / T, for T samples. `np.cov` divides by "
+            "T - 1, but a mean divides by T. Use one divisor throughout, or plain dot products.",
+        ),
         Slip(lambda y, S, j: _onto_the_others(y, S, j, 0), OTHERS),
         Slip(lambda y, S, j: _onto_the_others(y, S, j, 1), OTHERS),
         Slip(
             _changed(lambda t, i, a: (t, t + i, a)),
-            "Your interference still holds the target, so the parts add up to more than the "
-            "estimate.",
+            "Your interference is the whole weighted sum, so it still holds the target.",
+            features=("1",),
         ),
         Slip(
             _changed(lambda t, i, a: (t, i, i + a)),
