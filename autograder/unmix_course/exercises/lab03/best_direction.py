@@ -22,6 +22,9 @@ STARTS_AT_ZERO = (
 )
 
 
+SWAPPED = "Your sine and cosine have changed places. Angle 0 points along the first axis."
+
+
 def _unit(angles: Array) -> Array:
     return np.stack([np.cos(angles), np.sin(angles)], axis=-1)
 
@@ -81,13 +84,13 @@ def _from_zero(fallback: Callable[[Array], object]) -> Slip:
 
 EXERCISE = Exercise(
     reference=best_direction,
-    contract="""Of the directions at these angles, the one whose projection scores highest.
+    contract="""Of the directions at these angles, the one whose signal scores highest.
 
     Z: (2, samples), white. angles: one or more angles in radians, as a 1-D array in any order.
     score: a function that takes signals as rows, (signals, samples), and returns one number for
     each, which may be far below 0. Given one 1-D signal, it returns one number.
-    Returns w = (cos(angle), sin(angle)) for the best of the angles, with shape (2,). The scores
-    are blind to sign, so -w is right too. Leave Z and angles unchanged.
+    Returns w = (cos(angle), sin(angle)) for the best of the angles, with shape (2,). A signal
+    and its negative score the same, so -w is right too. Leave Z and angles unchanged.
     """,
     results=("w",),
     points=3,
@@ -106,7 +109,7 @@ EXERCISE = Exercise(
     slips=(
         Slip(
             _pick(lambda scores, angles: _unit(angles[scores.argmin()])),
-            "You picked the lowest score. A contrast is not a loss: the highest one wins.",
+            "You picked the lowest score, but the highest one wins.",
         ),
         Slip(
             _pick(lambda scores, angles: _unit(angles[np.abs(scores).argmax()])),
@@ -119,14 +122,19 @@ EXERCISE = Exercise(
         _from_zero(lambda angles: None),
         _from_zero(lambda angles: np.cos(np.array(None))),  # raises, as an angle of None does
         Slip(
+            lambda Z, score, angles: _unit(angles[0]),
+            "You always return the first direction in the list. Is your `return` inside the "
+            "loop? If not, print the scores: there should be one for each angle, and they should "
+            "differ.",
+        ),
+        Slip(
             lambda Z, score, angles: _unit(angles[-1]),
             "You always return the last direction in the list. When an angle beats the best so "
             "far, keep both its score and its direction, and return the direction that you kept.",
         ),
         Slip(
             lambda Z, score, angles: best_direction(Z, score, angles) @ Z,
-            "You returned the best projection, which is a signal. Return the unit vector that "
-            "makes it.",
+            "You returned the best signal. Return the unit vector that makes it.",
         ),
         Slip(
             _pick(lambda scores, angles: angles[scores.argmax()]),
@@ -137,9 +145,12 @@ EXERCISE = Exercise(
             "You converted the angles from degrees, but they are in radians already.",
         ),
         Slip(
-            lambda Z, score, angles: best_direction(Z, score, np.pi / 2 - angles),
-            "Your sine and cosine have changed places. Angle 0 points along the first axis.",
+            _pick(lambda scores, angles: _unit(scores.argmax())),
+            "You used the winner's position in the list as if it were an angle. Look up the angle "
+            "at that position.",
         ),
+        Slip(lambda Z, score, angles: best_direction(Z, score, np.pi / 2 - angles), SWAPPED),
+        Slip(lambda Z, score, angles: best_direction(Z, score, angles)[::-1], SWAPPED),
         Slip(
             lambda Z, score, angles: best_direction(Z, excess_kurtosis, angles),
             "You ranked the directions by kurtosis. Use the `score` that the caller gives.",

@@ -6,6 +6,7 @@ import numpy as np
 
 from unmix.instantaneous.nongaussianity import (
     contrast_gap,
+    log_cosh,
 )
 from unmix.instantaneous.whitening import center
 from unmix_course.definitions import Cases, Exercise, Slip
@@ -50,7 +51,7 @@ EXERCISE = Exercise(
     Returns (signals,): (E{G(y)} - gaussian_mean)**2, where y is the row once it has been brought
     to mean 0 and variance 1. Every average, the variance too, divides by T, not T - 1.
     """,
-    results=("the gap",),
+    results=("the squared gap",),
     points=3,
     cases=cases,
     comparison=Comparison(atol=1e-9),  # a gap near 0 has few correct digits, by any method
@@ -81,6 +82,10 @@ EXERCISE = Exercise(
         Slip(
             _gap_slip(lambda Y: (Y - Y.mean()) / Y.std()),
             "You standardised all the rows together. Each has a mean and a variance of its own.",
+        ),
+        Slip(
+            lambda Y, G, gaussian_mean: contrast_gap(Y, log_cosh, gaussian_mean),
+            "You used log cosh as the contrast. Use the `G` that the caller gives.",
         ),
         Slip(lambda Y, G, gaussian_mean: contrast_gap(Y.T, G, gaussian_mean), WRONG_AXIS),
         Slip(_gap_slip(gap=lambda excess: excess.mean(axis=1)), UNSQUARED),

@@ -74,10 +74,14 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda Y: moment(center(Y), 4) - 3 * Y.var(axis=1) ** 2,
-            "This is the fourth cumulant, which is the excess kurtosis only at variance 1. It "
-            "grows with the signal, and kurtosis must describe shape alone.",
+            "Your formula is the excess kurtosis only at variance 1. It grows with the signal, "
+            "and kurtosis must describe shape alone.",
         ),
         Slip(lambda Y: moment(center(Y), 4) / Y.var(axis=1, ddof=1) ** 2 - 3, UNBIASED),
+        Slip(
+            lambda Y: (excess_kurtosis(Y) + 3) * Y.shape[1] - 3,
+            "You added up the fourth powers, but did not divide by the number of samples.",
+        ),
         Slip(lambda Y: excess_kurtosis(Y.T), WRONG_AXIS),
         Slip(lambda Y: moment(Y - Y.mean(), 4) / Y.var(axis=1) ** 2 - 3, ONE_MEAN),
         Slip(lambda Y: moment(Y - Y.mean(), 4) / moment(Y - Y.mean(), 2) ** 2 - 3, ONE_MEAN),

@@ -32,8 +32,9 @@ def _times_bell(factors: Callable[[Array], tuple[Array, Array]]) -> Callable[[Ar
 
 EXERCISE = Exercise(
     reference=exp_derivatives,
-    contract="""The first two derivatives of the contrast G(u) = -exp(-u**2 / 2).
+    contract="""The first two derivatives of the exp contrast.
 
+    The contrast is G(u) = -exp(-u**2 / 2).
     u: floats of any shape. Leave it unchanged.
     Returns the tuple (g, g_prime): G' and G'' at each element, both with the shape of u.
     """,
@@ -63,6 +64,16 @@ EXERCISE = Exercise(
         Slip(_times_bell(lambda u: (u, 1 + u**2)), SLOPE_SIGN),
         Slip(_times_bell(lambda u: (u, u**2 - 1)), SLOPE_SIGN),
         Slip(
+            _times_bell(lambda u: (u, 1 - u)),
+            "g is right, but g' has lost a factor of u. Differentiating the exponential brings "
+            "one down, and g already has one in front.",
+        ),
+        Slip(
+            lambda u: (exp_derivatives(u)[0], 1 - u * exp_derivatives(u)[0]),
+            "g is right, but only one term of your g' has the exponential in it, and both need "
+            "it. Check your brackets.",
+        ),
+        Slip(
             _times_bell(lambda u: (-(u**0), u)),
             "You returned G and its first derivative. g is already the first derivative, and g' "
             "is the second.",
@@ -70,7 +81,7 @@ EXERCISE = Exercise(
         Slip(lambda u: exp_derivatives(u)[::-1], "You have both, in the wrong order: g is first."),
         Slip(
             lambda u: (exp_derivatives(u)[0], exp_derivatives(u)[1].mean(axis=-1)),
-            "You averaged g', as some FastICA code does. Here it is wanted at every element.",
+            "You averaged g'. It is wanted at every element, as g is.",
         ),
     ),
 )

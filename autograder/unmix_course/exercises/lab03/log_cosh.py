@@ -10,8 +10,9 @@ from unmix_course.definitions import Cases, Exercise, Slip
 
 def cases(rng: np.random.Generator) -> Cases:
     # cosh overflows at 710.48, and one value lies just beyond. There is no other between 5 and
-    # 1000, so that a slip looks the same wherever it switches formula.
-    small = np.linspace(-4.5, 4.5, 15) * rng.uniform(0.9, 1.1, 15)
+    # 1000, so that a slip looks the same wherever it switches formula. Two always lie just beyond
+    # ±3, where the straight line is not yet accurate.
+    small = np.linspace(-4.5, 4.5, 15) * rng.uniform(0.95, 1.05, 15)
     large = np.append(rng.uniform(710.5, 710.9), rng.uniform(0.97, 1.03, 3) * [1100, 1300, 1500])
     yield "values between -5 and 5", small
     yield "large positive values", large
@@ -36,7 +37,7 @@ EXERCISE = Exercise(
         "form that never works out cosh u itself.",
         "Write cosh u as two exponentials. Take the larger one outside as a factor, and use the "
         "rule for the logarithm of a product. Which is the larger when u is negative?",
-        "What remains inside the logarithm should lie between 1/2 and 1 for every u. Or look in "
+        "What remains inside the logarithm should stay near 1 however large |u| is. Or look in "
         "NumPy for a function that gives the logarithm of a sum of two exponentials.",
         "Another way is to keep the draft where it works, and use a simpler formula where |u| is "
         "large. An `if` cannot choose for each element, but `np.where` can. It works out both "
@@ -55,6 +56,11 @@ EXERCISE = Exercise(
             "exponentials, not their sum, and log cosh 0 should be 0.",
         ),
         Slip(
+            lambda u: (log_cosh(u) + np.log(2)) / 2,
+            "You halved the logarithm, but the half in cosh u belongs inside it. What does the "
+            "logarithm of a quotient become?",
+        ),
+        Slip(
             lambda u: np.abs(u) - np.log(2),
             "This is the straight line that log cosh approaches far from 0. Near 0 the curve is "
             "rounded, so the term that you dropped matters there.",
@@ -66,8 +72,8 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda u: np.abs(u) - np.log(2) + np.log1p(np.exp(-2 * u)),
-            "You took |u| outside the logarithm, but left plain u inside it. cosh is even, so u "
-            "and -u must give the same result.",
+            "You took |u| outside the logarithm, but left plain u inside it. cosh treats both "
+            "signs alike, so u and -u must give the same result.",
         ),
         Slip(
             lambda u: np.abs(u) - np.log(2) + np.log1p(np.exp(-np.abs(u))),
@@ -81,7 +87,12 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda u: np.where(np.abs(u) < 20, log_cosh(u), np.abs(u)),
-            "Far from 0, log cosh u runs parallel to |u| but stays below it. Work out the gap.",
+            "Far from 0, log cosh u runs parallel to |u| but stays below it. By how much?",
+        ),
+        Slip(
+            lambda u: np.where(np.abs(u) < 20, log_cosh(u), u - np.log(2)),
+            "Your formula for large values goes negative when u does. cosh treats both signs "
+            "alike, so u and -u must give the same result.",
         ),
         Slip(
             lambda u: log_cosh(np.clip(u, -700, 700)),
