@@ -52,6 +52,13 @@ def ratios_by_loop(Y, A):
     return out
 
 
+def silent_if(silent):
+    def power_ratios(Y, A):
+        return np.where(silent(Y == 0), 0, shares(image_power(Y, A), eps=0))
+
+    return power_ratios
+
+
 def delays(phase):
     return lambda A, f: (phase(A[:, 0], A[:, 1]).T / f).T / (2 * np.pi)
 
@@ -72,6 +79,16 @@ def by_trying(start):
         return out
 
     return best_orders
+
+
+def never_starting_afresh(similarity):
+    out, best = [], -np.inf
+    for table in similarity:
+        for order in permutations(range(len(table))):
+            if (total := np.trace(table[:, order])) > best:
+                best, winner = total, order
+        out.append(winner)
+    return out
 
 
 def greedily(key):
@@ -174,6 +191,7 @@ WRONG = {
         (scaled(lambda w: abs(np.linalg.inv(w))[0]), "only the size"),
         (lambda Y, W: back_by_solving(Y, W).real, "imaginary"),
         (scaled(lambda w: np.linalg.inv(w)[0] ** -1), "divided by"),
+        (lambda Y, W: Y * np.linalg.pinv(W)[:, 0, :], "last axis"),
     ],
     "apply_order": [
         (scatter, "inverse order"),
@@ -181,6 +199,7 @@ WRONG = {
         (lambda Y, order: np.take(Y, order, axis=1), "adds an axis"),
         (gather_within, "overwritten"),
         (lambda Y, order: gather(Y.real, order), "imaginary"),
+        (lambda Y, order: scatter(gather(Y, order), order), "No row has moved"),
     ],
     "power_ratios": [
         (lambda Y, A: shares(abs(Y) ** 2), "left out A"),
@@ -196,6 +215,9 @@ WRONG = {
         (lambda Y, A: shares(abs(abs(A).sum(axis=1)[..., None] * Y) ** 2), "Square them first"),
         (image_power, "outputs' powers"),
         (lambda Y, A: shares(image_power(Y, A) + 1e-20, eps=0), "equally"),
+        (lambda Y, A: shares((abs(A) ** 2).sum(axis=1)[..., None] * Y**2), "squared Y itself"),
+        (silent_if(lambda zero: zero.any(axis=1, keepdims=True)), "with silences"),
+        (silent_if(lambda zero: zero.all(axis=(0, 1))), "with silences"),
     ],
     "arrival_delays": [
         (delays(lambda a, b: np.angle(b / a)), "Every sign"),
@@ -209,6 +231,8 @@ WRONG = {
         (lambda A, f: np.angle(A[:, 0] / A[:, 1]) / 2 * np.pi * f[:, None], "by b alone"),
         (lambda A, f: np.angle(A[:, 0] / A[:, -1]) / (2 * np.pi * f[:, None]), "last microphone"),
         (delays(lambda a, b: np.angle(a / b) % (2 * np.pi)), "None of your delays"),
+        (delays(lambda a, b: np.angle(b) - np.angle(a)), "two faults"),
+        (delays(lambda a, b: -1j * np.log(a / b)), "whole logarithm"),
     ],
     "best_orders": [
         (lambda similarity: np.argsort(similarity)[..., -1], "favourite"),
@@ -219,6 +243,7 @@ WRONG = {
         (lambda similarity: hungarian(abs(similarity)), "signs"),
         (by_trying(0), "start at 0"),
         (by_trying(-1), "below -1"),
+        (never_starting_afresh, "afresh"),
         (lambda similarity: similarity.mT.argmax(axis=-1), "favourite source"),
         (
             lambda similarity: [linear_sum_assignment(-table)[0] for table in similarity],

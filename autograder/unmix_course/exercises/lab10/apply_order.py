@@ -64,5 +64,10 @@ EXERCISE = Exercise(
             "The order is right, but the imaginary parts are gone. `np.zeros` and `np.empty` make "
             "real arrays unless they are given a dtype.",
         ),
+        Slip(
+            lambda Y, order: Y.copy(),
+            "No row has moved. If `order` is on both sides of your assignment, each row is put "
+            "back where it came from.",
+        ),
     ),
 )

@@ -99,5 +99,16 @@ EXERCISE = Exercise(
             "None of your delays is negative, because you wrapped the phase into one whole turn "
             "from 0. The delay nearest to 0 has a phase between -π and π.",
         ),
+        Slip(
+            _from_phase(lambda first, second: np.angle(first) - np.angle(second)),
+            "There are two faults. The sign is wrong: a later arrival has a more negative phase. "
+            "And a difference of two angles can lie beyond ±π, so combine the two entries first, "
+            "and take one angle.",
+        ),
+        Slip(
+            _from_phase(lambda first, second: np.log(second / first) / 1j),
+            "You kept the whole logarithm, which also holds the ratio of the two gains. Only the "
+            "phase depends on the delay.",
+        ),
     ),
 )

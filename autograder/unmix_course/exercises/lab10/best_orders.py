@@ -34,6 +34,12 @@ def _only_above(start: float, similarity: Array) -> Array:
     return np.where(total > start, order, np.arange(order.shape[1]))
 
 
+def _never_reset(similarity: Array) -> Array:
+    order = best_orders(similarity)
+    total = np.take_along_axis(similarity, order[..., None], axis=-1).sum(axis=1)
+    return order[[total[: f + 1].argmax() for f in range(len(order))]]
+
+
 EXERCISE = Exercise(
     reference=best_orders,
     contract="""In each bin, give every source its own output, for the largest total similarity.
@@ -104,6 +110,11 @@ EXERCISE = Exercise(
             lambda similarity: np.indices(similarity.shape[:2])[1],
             "Every bin keeps the order 0, 1, 2, ... If you used `linear_sum_assignment`, it "
             "returns the rows and then their columns, and the rows are always in that order.",
+        ),
+        Slip(
+            _never_reset,
+            "A bin gets an earlier bin's order unless it beats that bin's total. Start the best "
+            "total so far afresh in every bin.",
         ),
     ),
 )

@@ -59,11 +59,13 @@ EXERCISE = Exercise(
     reference=cluster_orders,
     contract="""Match every bin to the sources' centroids, and repeat with the new centroids.
 
-    activity: (bins, sources, frames), real, in the outputs' own order. Rows have mean 0, length 1.
+    activity: (bins, sources, frames), real. activity[f, k] belongs to output k of bin f.
     order: (bins, sources) integers, to start from. Leave both arrays unchanged.
-    n_iter: the number of rounds, at least 1. In a round, a source's centroid is the mean over all
-    bins of the activity that the current order gives it. Do not rescale it. Then all bins get
-    their best order, with the dot product of centroid and activity as the similarity.
+    n_iter: the number of rounds, at least 1. Each round has two steps.
+    1. Put the activities in the current order, and average over the bins. That gives each
+       source's centroid. Do not rescale it.
+    2. Give every bin its best order. The similarity of source i and output k is the dot product
+       of centroid i with activity[f, k].
     Returns (bins, sources) integers: the last order, for `activity` as it was passed in.
     """,
     results=("order",),

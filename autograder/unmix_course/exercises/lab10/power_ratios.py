@@ -16,7 +16,9 @@ def cases(rng: np.random.Generator) -> Cases:
     yield "a quiet recording", 0.05 * complex_values(rng, 3, 2, 5), matrices(rng, 3, 2)
     Y = complex_values(rng, 4, 2, 6)
     Y[..., [0, -1]] = 0
-    yield "a recording that starts and ends in silence", Y, matrices(rng, 4, 2)
+    Y[1, :, 2] = 0  # silence in one bin only
+    Y[2, 0, 3] = Y[3, 1, 1] = 0  # one output is silent, so the other has all the power
+    yield "a recording with silences", Y, matrices(rng, 4, 2)
 
 
 def _power(Y: Array, A: Array) -> Array:
@@ -27,6 +29,12 @@ def _over_time(Y: Array, A: Array) -> Array:
     return _power(Y, A) / _power(Y, A).sum(axis=-1, keepdims=True)
 
 
+def _complex_squares(Y: Array, A: Array) -> Array:
+    squares = (np.linalg.norm(A, axis=1)[..., None] * Y) ** 2
+    total = squares.sum(axis=1, keepdims=True)
+    return squares / np.where(total == 0, 1, total)
+
+
 # Slips are fragile so that they are recognised whether or not they also divide by zero.
 EXERCISE = Exercise(
     reference=power_ratios,
@@ -35,7 +43,7 @@ EXERCISE = Exercise(
     Y: (bins, sources, frames), complex. Leave it unchanged.
     A: (bins, microphones, sources), complex: the inverse of W in each bin.
     Returns real shares, shaped like Y, that add up to 1 over the sources in each bin and frame.
-    Where all the outputs are exactly 0, every share is 0.
+    The exception is a bin and frame whose outputs are all exactly 0: there, every share is 0.
     """,
     results=("the result",),
     points=2,
@@ -44,9 +52,10 @@ EXERCISE = Exercise(
     section="Power ratios",
     hints=(
         "Output n reaches the microphones through column n of A. Find the squared length of "
-        "every column first: that is (bins, sources).",
+        "every column first. That is (bins, sources), and needs a last axis for the frames.",
         "Multiply by the squared size of Y, and divide by the total over the sources.",
-        "In a silent frame the total is 0, and so is what you divide. Any other divisor would do.",
+        "Where the total is 0, every power is 0 too, so divide those by 1 instead. If you use "
+        "`np.divide` with `where`, give it zeros as `out`, or what it skips can hold anything.",
     ),
     slips=(
         Slip(
@@ -98,6 +107,12 @@ EXERCISE = Exercise(
         Slip(
             lambda Y, A: power_ratios(Y, abs(A).sum(axis=1, keepdims=True)),
             "You added up the sizes in each column of A, and then squared. Square them first.",
+            fragile=True,
+        ),
+        Slip(
+            _complex_squares,
+            "You squared Y itself, and the square of a complex number is still complex. Power is "
+            "the square of its size.",
             fragile=True,
         ),
         Slip(_power, "These are the outputs' powers. Each must become a share of their total."),

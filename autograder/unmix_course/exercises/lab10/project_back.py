@@ -26,7 +26,7 @@ EXERCISE = Exercise(
     contract="""Rescale each output to its source's image at microphone 0.
 
     Y: (bins, sources, frames), complex, equal to W @ X. Leave it unchanged.
-    W: (bins, sources, sources), complex, and invertible in every bin.
+    W: (bins, sources, microphones), complex, square, and invertible in every bin.
     Returns an array like Y. Row n of bin f is the multiple of Y[f, n] that microphone 0 hears, so
     that the rows of bin f add up to X[f, 0].
     """,
@@ -93,6 +93,11 @@ EXERCISE = Exercise(
             _gains(lambda A, W: 1 / A[:, 0]),
             "You divided by the right gains. They say how much of each output the microphone "
             "hears, so they are to be applied, and not undone.",
+        ),
+        Slip(
+            lambda Y, W: np.linalg.inv(W)[:, 0] * Y,
+            "Your gains are (bins, sources), and NumPy lines shapes up from the right, against "
+            "the sources and frames of Y. Give the gains a last axis of length 1.",
         ),
     ),
 )
