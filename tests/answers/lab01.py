@@ -45,6 +45,10 @@ def cosine(a, b):
     return a @ b / np.sqrt((a @ a) * (b @ b))
 
 
+def correlation_over_raw_norms(s, y):
+    return (s - s.mean()) @ (y - y.mean()) / np.sqrt((s @ s) * (y @ y))
+
+
 def correlations_over(divisor):
     """The centred dot products, over what `divisor` makes of the rows' sums of squares."""
 
@@ -114,6 +118,13 @@ def striking(marker, start=abs, pick=np.array, row_too=True):
     return greedy_order
 
 
+def order_from_the_strongest_entries(R):
+    order = [0] * len(R)
+    for i, j in sorted(np.ndindex(R.shape), key=lambda place: -abs(R[place]))[: len(R)]:
+        order[i] = j
+    return order
+
+
 def order_renumbered(R):
     order = [0] * len(R)
     while R.size:
@@ -148,9 +159,18 @@ def row_leaks(P):
     return sum(abs(P).sum(1) / abs(P).max(1) - 1)
 
 
-def amari_by_normalising(P):
+def amari_dropping_ties(P):
+    leaks = [x / max(line) for line in [*abs(P), *abs(P.T)] for x in line if x != max(line)]
+    return sum(leaks) / (2 * len(P) * (len(P) - 1))
+
+
+def amari_with_signed_maximum(P):
+    return np.mean([sum(abs(line)) / max(line) - 1 for line in [*P, *P.T]]) / (len(P) - 1)
+
+
+def amari_by_normalising(P, keepdims=True):
     Q, n = np.abs(P), len(P)
-    both = Q / Q.max(axis=0) + Q / Q.max(axis=1, keepdims=True)
+    both = Q / Q.max(axis=0) + Q / Q.max(axis=1, keepdims=keepdims)
     return (both.sum() - 2 * n) / (2 * n * (n - 1))
 
 
@@ -203,8 +223,10 @@ WRONG = {
         (pairwise(lambda m, t: 1 / np.sum(np.sqrt((m - t) ** 2))), "straight line"),
         (pairwise(lambda m, t: 1 / math.hypot(m[0] - t[0], m[1] - t[1])), "first two coordinates"),
         (lambda M, T: np.linalg.inv(cdist(M, T)), "as a matrix"),
-        (lambda M, T: np.sum(cdist(M, T) ** 2) ** -0.5, "wrong shape"),
-        (lambda M, T: 1 / np.linalg.norm(M - T, axis=1), "wrong shape"),
+        (lambda M, T: np.sum(cdist(M, T) ** 2) ** -0.5, "needs an axis"),
+        (lambda M, T: 1 / np.linalg.norm(M - T, axis=1), "one talker only"),
+        (pairwise(lambda m, t: 1 / (np.sum((m - t) ** 2) ** 1 / 2)), "halved"),
+        (lambda M, T: 1 / np.maximum(cdist(M, T), 1), "wrong value"),
     ],
     "correlations": [
         (lambda S, Y: correlations_by_cov(S, Y).T, "transposed"),
@@ -219,7 +241,9 @@ WRONG = {
         (pairwise(lambda s, y: (s - s.mean()) @ (y - y.mean()) / s.std() / y.std()), "T times"),
         (pairwise(lambda s, y: np.cov(s, y)[0, 1] / s.std() / y.std()), "do not cancel"),
         (lambda S, Y: correlations_by_zscore(S, Y, ddof=1), "do not cancel"),
-        (lambda S, Y: abs(correlations_by_cov(S, Y)), "dropped the signs"),
+        (lambda S, Y: abs(correlations_by_cov(S, Y)), "wrong value"),
+        (pairwise(correlation_over_raw_norms), "not in the bottom"),
+        (correlations_over(lambda a, b: np.sqrt(a.sum() * b.sum())), "one number for all of S"),
         (correlations_in_place, "changed its input S"),
         (lambda S, Y: np.corrcoef(S, Y)[: len(S), len(S) :], "numpy.corrcoef"),
         (pairwise(lambda s, y: scipy.stats.pearsonr(s, y)[0]), "scipy.stats.pearsonr"),
@@ -232,6 +256,7 @@ WRONG = {
         (striking(-np.inf, start=np.copy, pick=abs), "struck out win"),
         (striking(np.nan), "struck out win"),
         (striking(0, row_too=False), "but not the row"),
+        (order_from_the_strongest_entries, "only the winning entry"),
         (order_renumbered, "renumbers"),
         (order_by_ranking_rows_once, "ranked the rows once"),
         (lambda R: [np.argmax(row**2) for row in R], "own favourite"),
@@ -246,11 +271,14 @@ WRONG = {
         (rowwise(lambda s, y: s @ y / (s @ s)), "source closest to the estimate"),
         (rowwise(lambda s, y: np.sqrt(s @ s / (y @ y))), "as loud as its source"),
         (rowwise(lambda s, y: s.std() / y.std()), "as loud as its source"),
-        (rowwise(cosine), "gives a cosine"),
-        (rowwise(lambda s, y: s @ y / np.linalg.norm(y)), "only once"),
+        (rowwise(cosine), "as a correlation does"),
+        (rowwise(lambda s, y: s @ y / np.linalg.norm(y)), "square root"),
         (rowwise(lambda s, y: y @ y / (s @ y)), "fraction is upside down"),
         (rowwise(lambda s, y: np.polyfit(y, s, 1)[0]), "removed the means"),
         (rowwise(lambda s, y: sum(s / y) / len(s)), "averaged the ratios"),
+        (rowwise(lambda s, y: np.mean(s * y) / np.var(y)), "by the variance"),
+        (rowwise(lambda s, y: -(s @ y) / (y @ y)), "wrong sign"),
+        (lambda S, Y: np.sum(S * Y, axis=1) / np.sum(Y**2), "all the estimates together"),
         (lambda S, Y: np.sum(S * Y) / np.sum(Y**2), "wrong shape"),
         (lambda S, Y: sum(S * Y) / sum(Y**2), "wrong shape"),
         (lambda S, Y: S @ Y.T / np.sum(Y**2, axis=1), "wrong shape"),
@@ -260,10 +288,13 @@ WRONG = {
         (lambda P: draft([*P, *P.T]), "kept the signs"),
         (lambda P: draft(abs(P)), "only the rows"),
         (lambda P: row_leaks(P) / (2 * len(P) * (len(P) - 1)), "only the rows"),
-        (amari_with_late_abs, "dropped its sign afterwards"),
+        (amari_with_late_abs, "signs were still there"),
+        (amari_with_signed_maximum, "signs were still there"),
+        (amari_dropping_ties, "equals the largest"),
+        (lambda P: amari_by_normalising(P, keepdims=False), "keepdims"),
         (lambda P: total_leak(P) / 2 * len(P) * (len(P) - 1), "needs brackets"),
         (lambda P: draft(abs(P).T), "wrong value"),
-        (lambda P: draft(abs(P)) + draft(abs(P.T)), "twice too large"),
+        (lambda P: draft(abs(P)) + draft(abs(P.T)), "twice what it should be"),
         (lambda P: total_leak(P) / (2 * len(P)), "as large as n - 1"),
         (lambda P: (total_leak(P) + 2 * len(P)) / (2 * len(P) * (len(P) - 1)), "part of its leak"),
         (lambda P: amari_by_normalising(P * P), "wrong value"),

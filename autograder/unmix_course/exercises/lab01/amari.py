@@ -12,6 +12,10 @@ ROWS_ONLY = (
     "You measured only the rows. They show whether each track holds one voice, but not whether "
     "every voice has a track of its own."
 )
+SIGNED_MAXIMUM = (
+    "You picked the largest entry while the signs were still there, so 0.1 beats -1. The signs "
+    "must go before the entries are compared."
+)
 
 
 def cases(rng: np.random.Generator) -> Cases:
@@ -25,6 +29,9 @@ def cases(rng: np.random.Generator) -> Cases:
     yield "a perfect separation in another order", separation(4, 0)
     yield "five sources that are still mixed", draw.mixing(rng, 5)
     yield "a good separation of four sources", separation(4, 0.05)
+    tied = separation(3, 0.2)
+    tied[:2, :2] = np.abs(tied).max() * rng.uniform(1.1, 1.5) * np.array([[1, 1], [1, -1]])
+    yield "two tracks that each hold two voices equally loud", tied
 
 
 def _row_leak(size: Array) -> float:
@@ -32,8 +39,18 @@ def _row_leak(size: Array) -> float:
     return float(np.mean(size.sum(axis=1) / size.max(axis=1) - 1)) / (len(size) - 1)
 
 
-def _signed_maximum(P: Array) -> float:
-    ratios = [np.abs(M).sum(axis=1) / np.abs(M.max(axis=1)) for M in (P, P.T)]
+def _over_signed_maximum(P: Array) -> Array:
+    return np.array([np.abs(M).sum(axis=1) / M.max(axis=1) for M in (P, P.T)])
+
+
+def _without_ties(P: Array) -> float:
+    shares = np.abs([P, P.T]) / np.abs([P, P.T]).max(axis=-1, keepdims=True)
+    return float(shares[shares < 1].sum()) / (2 * len(P) * (len(P) - 1))
+
+
+def _maxima_misaligned(P: Array) -> float:
+    size = np.abs(P)
+    ratios = [size.sum(axis=0) / size.max(axis=axis) for axis in (0, 1)]
     return float(np.mean(ratios) - 1) / (len(P) - 1)
 
 
@@ -42,8 +59,9 @@ EXERCISE = Exercise(
     contract="""The Amari index: 0 for a perfect separation, and at most 1.
 
     P: (n, n) floats of either sign, with n >= 2 and no row or column all zeros. Leave it unchanged.
-    The leak of a row or a column is the sum of its absolute values over the largest of them,
-    minus 1. Returns one number: the total leak of all rows and all columns, over 2 n (n - 1).
+    To find the leak of a row or a column, add up its absolute values, divide by the largest of
+    them, and subtract 1.
+    Returns one number: the sum of all 2n leaks, divided by 2 n (n - 1).
     """,
     results=("the index",),
     points=2,
@@ -70,11 +88,8 @@ EXERCISE = Exercise(
             "You kept the signs, so a voice that is upside down is not seen as the strongest, and "
             "leaks of opposite sign cancel. Only the sizes of the entries matter.",
         ),
-        Slip(
-            _signed_maximum,
-            "You picked the largest entry first and dropped its sign afterwards, so 0.1 beats -1. "
-            "The signs must go before the entries are compared.",
-        ),
+        Slip(lambda P: (_over_signed_maximum(P).mean() - 1) / (len(P) - 1), SIGNED_MAXIMUM),
+        Slip(lambda P: (abs(_over_signed_maximum(P)).mean() - 1) / (len(P) - 1), SIGNED_MAXIMUM),
         Slip(lambda P: _row_leak(np.abs(P)), ROWS_ONLY),
         Slip(lambda P: _row_leak(np.abs(P)) / 2, ROWS_ONLY),
         Slip(
@@ -84,8 +99,8 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda P: 2 * amari(P),
-            "Your index is twice too large. With the rows and the columns, there are 2n leaks to "
-            "average.",
+            "Your index is twice what it should be. With the rows and the columns, there are 2n "
+            "leaks to average.",
         ),
         Slip(
             lambda P: amari(P) * (len(P) - 1),
@@ -96,6 +111,16 @@ EXERCISE = Exercise(
             lambda P: amari(P) + 1 / (len(P) - 1),
             "You counted the strongest entry of each row and column as part of its leak, so even "
             "a perfect separation does not score 0.",
+        ),
+        Slip(
+            _without_ties,
+            "You left out every entry that equals the largest. When two voices are equally loud, "
+            "only one of them is the wanted voice, and the other has leaked in.",
+        ),
+        Slip(
+            _maxima_misaligned,
+            "You divided each column by the largest entry of a row. NumPy lines up a 1-D array "
+            "with the columns of a table, so the rows' maxima need `keepdims=True`.",
         ),
     ),
 )

@@ -64,15 +64,15 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda S, Y: best_gains(S, Y) * np.linalg.norm(Y, axis=1),
-            "You divided by the length of the estimate only once, so your gain stays the same "
-            "when the estimate gets louder. See what multiplies c² in J.",
+            "You divided by the square root of the estimate's sum of squares, so your gain stays "
+            "the same when the estimate gets louder. See what multiplies c² in J.",
         ),
         Slip(_length_ratios, EQUAL_LOUDNESS),
         Slip(lambda S, Y: _length_ratios(center(S), center(Y)), EQUAL_LOUDNESS),
         Slip(
             lambda S, Y: best_gains(S, Y) / _length_ratios(S, Y),
-            "You divided by the lengths of both signals, which gives a cosine. A gain has to "
-            "depend on the levels: an estimate twice as loud needs half the gain.",
+            "You divided out the levels of both signals, as a correlation does. A gain has to "
+            "depend on them: an estimate twice as loud needs half the gain.",
         ),
         Slip(
             lambda S, Y: best_gains(center(S), center(Y)),
@@ -82,6 +82,21 @@ EXERCISE = Exercise(
             lambda S, Y: np.mean(S / Y, axis=1),
             "You averaged the ratios of the samples. Wherever the estimate passes near zero, the "
             "ratio is huge and swamps the rest. Minimise J instead.",
+        ),
+        Slip(
+            lambda S, Y: best_gains(S, Y) * np.mean(Y**2, axis=1) / Y.var(axis=1),
+            "You divided by the variance of the estimate, which removes its mean. J takes the "
+            "rows as they are, so see what multiplies c² in it.",
+        ),
+        Slip(
+            lambda S, Y: -best_gains(S, Y),
+            "Every gain has the wrong sign. Check the signs in your derivative: if y is the same "
+            "as s, the gain must be 1.",
+        ),
+        Slip(
+            lambda S, Y: best_gains(S, Y) * np.sum(Y**2, axis=1) / np.sum(Y**2),
+            "The bottom of your fraction adds up all the estimates together. Each gain depends on "
+            "its own pair of rows only, so that sum needs an axis too.",
         ),
     ),
 )

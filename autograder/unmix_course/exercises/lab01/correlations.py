@@ -1,6 +1,7 @@
 """The exercise `correlations`."""
 
 import numpy as np
+from numpy.linalg import norm
 
 from unmix.instantaneous.whitening import center
 from unmix.metrics.matching import correlations
@@ -50,10 +51,11 @@ EXERCISE = Exercise(
     forbidden=("numpy.corrcoef", "scipy.stats.pearsonr"),
     hints=(
         "Take each row's own mean away first. A correlation is then the cosine of the angle "
-        "between two rows: their dot product, divided by both their lengths.",
-        "Time runs along the last axis. With `keepdims=True`, a mean or a length along that axis "
+        "between two rows: their dot product, divided by both their norms. The norm of a row is "
+        "the square root of its sum of squares.",
+        "Time runs along the last axis. With `keepdims=True`, a mean or a norm along that axis "
         "stays a column, and so lines up with the rows that it came from.",
-        "If every row has mean 0 and length 1, only the dot products are left to find, and one "
+        "If every row has mean 0 and norm 1, only the dot products are left to find, and one "
         "matrix product gives all of them. Which factor must be transposed to leave (n, m)?",
     ),
     slips=(
@@ -98,7 +100,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda S, Y: correlations(S, Y) / _spreads(S, Y) / S.shape[1],
-            "You divided by the sums of squares. The length of a row is the square root of that.",
+            "You divided by the sums of squares. Each of them needs a square root.",
         ),
         Slip(
             lambda S, Y: correlations(S, Y) * S.shape[1],
@@ -108,8 +110,14 @@ EXERCISE = Exercise(
         Slip(lambda S, Y: correlations(S, Y) / (1 - 1 / S.shape[1]), MIXED_AVERAGES),
         Slip(lambda S, Y: correlations(S, Y) * (1 - 1 / S.shape[1]), MIXED_AVERAGES),
         Slip(
-            lambda S, Y: np.abs(correlations(S, Y)),
-            "You dropped the signs. An estimate that is upside down has a negative correlation.",
+            lambda S, Y: center(S) @ center(Y).T / np.outer(norm(S, axis=1), norm(Y, axis=1)),
+            "You removed the means in the top of the fraction, but not in the bottom. The sums of "
+            "squares are taken after the means have gone, too.",
+        ),
+        Slip(
+            lambda S, Y: center(S) @ center(Y).T / norm(center(S)) / norm(center(Y)),
+            "You divided by one number for all of S, and one for all of Y. Each row has a scale "
+            "of its own, so `norm` or `sum` needs an axis.",
         ),
     ),
 )

@@ -52,6 +52,10 @@ def _overwrite(value: float, row_too: bool = True) -> Callable[[Array, int, int]
     return strike
 
 
+def _entry_only(table: Array, i: int, j: int) -> Array:
+    return np.where(table == table[i, j], 0, table)
+
+
 def _delete(table: Array, i: int, j: int) -> Array:
     return np.delete(np.delete(table, i, axis=0), j, axis=1)
 
@@ -67,13 +71,19 @@ ORDER_SLIPS = (
     Slip(lambda R: _rounds(R, _overwrite(0)), SIGNED, "What cannot be recovered"),
     Slip(
         lambda R: _rounds(R, _overwrite(-1), size=np.abs),
-        "The entries that you struck out win the next round. A negative marker turns large if you "
-        "take absolute values after writing it, and `np.argmax` picks a NaN before any number.",
+        "The entries that you struck out win the next round. If you overwrite them with -1 or "
+        "-inf, taking absolute values afterwards makes them the largest. If you use NaN, "
+        "`np.argmax` picks it before any number.",
     ),
     Slip(
         lambda R: _rounds(np.abs(R), _overwrite(-1, row_too=False)),
         "You struck out the column but not the row, so one source can win twice and another never "
         "gets an estimate.",
+    ),
+    Slip(
+        lambda R: _rounds(np.abs(R), _entry_only),
+        "You struck out only the winning entry, so its source and its estimate can both be chosen "
+        "again. Its whole row and its whole column must go.",
     ),
     Slip(
         lambda R: _rounds(np.abs(R), _delete),

@@ -13,7 +13,8 @@ def cases(rng: np.random.Generator) -> Cases:
             microphones, talkers = (
                 rng.uniform(-2, 4, (n, dimensions)) for n in (n_microphones, n_talkers)
             )
-            if mixing_matrix(microphones, talkers).max() < 2:  # nobody within half a metre
+            # Somebody is within a metre, so that a cap on the gains shows, but nobody within half.
+            if 1.1 < mixing_matrix(microphones, talkers).max() < 2:
                 return microphones, talkers
 
     yield "three microphones and three talkers", *room(3, 3, 2)
@@ -35,10 +36,10 @@ EXERCISE = Exercise(
     cases=cases,
     section="The mixing model",
     hints=(
-        "Start with one entry. The difference of two positions is a vector, and the distance "
-        "between them is its length.",
+        "Start with one entry. Subtract one position from the other, and use Pythagoras on the "
+        "result, or `np.linalg.norm`, to get the distance between them.",
         "Two loops, over microphones and over talkers, are a good answer. To do without them, give "
-        "each array a new axis so that their difference has shape (m, n, d), and take lengths "
+        "each array a new axis so that their difference has shape (m, n, d), and take the norm "
         "along the last axis.",
     ),
     slips=(
@@ -70,6 +71,21 @@ EXERCISE = Exercise(
             lambda mics, talkers: np.linalg.inv(1 / mixing_matrix(mics, talkers)),
             "You inverted the table of distances as a matrix. Each gain depends on one distance "
             "only, so take the reciprocal of each entry by itself.",
+        ),
+        Slip(
+            lambda mics, talkers: 2 * mixing_matrix(mics, talkers) ** 2,
+            "You halved the squared distance where you meant to take its root. Python reads "
+            "`x**1/2` as `(x**1)/2`.",
+        ),
+        Slip(
+            lambda mics, talkers: 1 / np.linalg.norm(mics - talkers, axis=1),
+            "Subtracting the two arrays pairs each microphone with one talker only. A needs the "
+            "distance from every microphone to every talker.",
+        ),
+        Slip(
+            lambda mics, talkers: 1 / np.linalg.norm(mics[:, None] - talkers),
+            "You added up the squares of the whole array, which leaves one number. Each distance "
+            "is a sum over the coordinates only, so `norm` or `sum` needs an axis.",
         ),
     ),
 )
