@@ -37,6 +37,14 @@ def one_floor_for_all(X, floor):
     return each_bin(raised=lambda d, floor: np.maximum(d, lowest))(X, floor)
 
 
+def whiteners_by_eig(largest):
+    def whiteners(X, floor):
+        d, E = np.linalg.eig(X @ X.conj().mT / X.shape[2])
+        return E.conj().mT / np.sqrt(np.maximum(d.real, floor * largest(d.real)))[..., None]
+
+    return whiteners
+
+
 def columns(
     first=lambda z, y, g: (z * y.conj() * g).mean(1),
     slope=lambda u, g, dg: np.mean(g + u * dg),
@@ -44,11 +52,12 @@ def columns(
     read=np.conj,
     output=lambda w, z: w.conj() @ z,
     write=np.conj,
+    second=np.array,
 ):
     def one(w, z, derivatives):
         y = output(w, z)
         g, dg = derivatives(argument(y))
-        return write(first(z, y, g) - slope(abs(y) ** 2, g, dg) * w)
+        return write(first(z, y, g) - slope(abs(y) ** 2, g, dg) * second(w))
 
     return lambda W, Z, derivatives: np.array(
         [[one(read(row), z, derivatives) for row in rows] for rows, z in zip(W, Z, strict=True)]
@@ -135,6 +144,16 @@ def search_into_real_array(Z, W, derivatives, n_iter):
     return rows(Z, W, derivatives, n_iter).real
 
 
+def search_that_restarts(Z, W, derivatives, n_iter):
+    out = W.copy()
+    for k in range(W.shape[1]):
+        w = deflate_by_qr(W[:, [k]], out[:, :k])
+        for _ in range(n_iter):
+            w = deflate_by_qr(step_by_einsum(W[:, [k]], Z, derivatives), out[:, :k])
+        out[:, [k]] = w
+    return out
+
+
 def search_bin_by_bin(Z, W, derivatives, n_iter):
     one = search(gram_schmidt(), gram_schmidt())
     return np.vstack(
@@ -158,6 +177,7 @@ RIGHT = {
         each_bin(),
         each_bin(lambda d, E: np.linalg.inv(np.linalg.cholesky(E * d @ E.conj().T))),
         whiteners_by_svd,
+        whiteners_by_eig(lambda d: d.max(1, keepdims=True)),
         lambda X, floor: each_bin()(X.astype(np.complex64), floor),
     ],
     "complex_step": [columns(), step_by_einsum, step_by_weighted_covariance],
@@ -170,6 +190,7 @@ WRONG = {
         (lambda Y: abs(Y**2).mean(2) / power(Y), "always get 1"),
         (lambda Y: abs((Y**2).mean(2) / (Y * Y).mean(2)), "always get 1"),
         (lambda Y: (Y * Y).mean(2) / power(Y), "only its size"),
+        (lambda Y: abs((Y * Y).sum(2)) / (Y * Y).sum(2), "you averaged y²"),
         (lambda Y: abs(power(Y.real) - power(Y.imag)) / power(Y), "only the real part"),
         (lambda Y: abs((Y * Y).mean(2)), "divide by the power"),
         (lambda Y: abs(Y.mean(2) ** 2) / power(Y), "squared the average."),
@@ -187,7 +208,9 @@ WRONG = {
         (each_bin(covariance=lambda x: x @ x.conj().T / len(x)), "number of microphones"),
         (each_bin(covariance=np.cov), "removed the mean"),
         (each_bin(raised=lambda d, floor: np.maximum(d, floor * d[0])), "never raised"),
-        (each_bin(raised=lambda d, floor: d.clip(floor)), "floor is absolute"),
+        (each_bin(raised=lambda d, floor: d.clip(floor)), "itself as the limit"),
+        (each_bin(raised=lambda d, floor: np.r_[max(d[0], floor * d[-1]), d[1:]]), "the smallest"),
+        (whiteners_by_eig(lambda d: d[:, :1]), "does not whiten"),
         (one_floor_for_all, "all the bins together"),
         (each_bin(raised=lambda d, floor: d + floor * max(d)), "added the floor"),
         (each_bin(lambda d, E: np.diag(1 / d) @ E.conj().T), "not by its square root"),
@@ -196,7 +219,7 @@ WRONG = {
     ],
     "complex_step": [
         (columns(write=lambda w: w.conj() / np.linalg.norm(w)), "length 1"),
-        (columns(write=np.array), "on its side"),
+        (columns(write=np.array), "not conjugated"),
         (columns(read=np.array, write=np.array), "for w itself"),
         (columns(output=lambda w, z: w @ z), "conjugated W"),
         (columns(first=lambda z, y, g: (z * y * g).mean(1).conj()), "has no conjugate"),
@@ -204,8 +227,8 @@ WRONG = {
         (columns(first=lambda z, y, g: (z * y * g).mean(1)), "both y and z"),
         (columns(first=lambda z, y, g: z @ (y.conj() * g)), "swamps"),
         (columns(first=lambda z, y, g: z @ (y.conj() * g) / len(z)), "number of channels"),
-        (columns(slope=lambda u, g, dg: dg.mean()), "real algorithm's"),
-        (columns(slope=lambda u, g, dg: g.mean() + dg.mean()), "lost its factor"),
+        (columns(slope=lambda u, g, dg: dg.mean()), "as real FastICA does"),
+        (columns(second=np.conj), "W in the second term"),
         (columns(argument=abs), "the magnitude"),
         (step_with_plain_squares, "y² for the power"),
         (
@@ -223,6 +246,8 @@ WRONG = {
         (all_at_once(np.dot, plain_length), "is not 1. Your length"),
         (all_at_once(np.dot, latest=True), "is not 1. You remove"),
         (all_at_once(np.dot), "overlap has no conjugate"),
+        (gram_schmidt(np.dot), "overlap has no conjugate"),
+        (gram_schmidt(np.dot, plain_length), "is not 1. Your length"),
         (gram_schmidt(length=plain_length, latest=True), "magnitudes. You remove"),
         (gram_schmidt(length=plain_length), "squared magnitudes"),
         (gram_schmidt(latest=True), "only the latest"),
@@ -237,6 +262,8 @@ WRONG = {
         (search(start=normalised), "did not deflate it before"),
         (search(normalised, normalised), "Nothing keeps"),
         (search(deflate_by_projector, normalised), "only at the start"),
+        (search(deflate_by_projector, lambda w, found: w), "only at the start"),
+        (search_that_restarts, "starts again"),
         (search(each=lambda w, found: w, end=deflate_by_qr), "only after the last"),
         (search(deflate_by_projector, deflate_by_projector, old=True), "the starting rows"),
         (search(gram_schmidt(latest=True), gram_schmidt(latest=True)), "latest finished row"),

@@ -23,6 +23,10 @@ def cases(rng: np.random.Generator) -> Cases:
     yield "an all but empty direction", spectra([30, 0.01, 5], [1, 0.2, 1e-9], 45), 1e-4
     yield "a high floor of 0.1", spectra([0.02, 6], [1, 0.7, 0.13, 0.04], 60), 0.1
     yield "a single bin", spectra([7], [1, 0.1], 49), 1e-3
+    # Two eigenvalues need the floor. With uncorrelated channels, `eig` seldom lists the largest
+    # first, as it otherwise tends to.
+    rows = np.linalg.qr(gaussian(rng, 4, 53, 3) + 0.7).Q.mT
+    yield "two all but silent microphones", np.array([[0.02], [20], [0.002]]) * rows, 1e-3
 
 
 def _slip(
@@ -42,12 +46,11 @@ EXERCISE = Exercise(
     contract="""A whitening matrix for each bin.
 
     X: (bins, n, frames), complex. No bin is all zeros. floor: a number between 0 and 1.
-    In each bin, let C be the average of x x^H over the frames. Do not remove the mean. Raise any
-    eigenvalue of C that is below `floor` times that bin's largest to exactly that value.
-    Some bins are very quiet, so add no small constant of your own.
-    Returns V, (bins, n, n), such that V C V^H is the identity for this raised C.
-    Any such V is right: its rows may have any phase and any order, and any unitary matrix may
-    follow it. The average may divide by the number of frames, or by one less.
+    In each bin, let C be the average of x x^H over the frames. Do not remove the mean.
+    A bin's limit is `floor` times the largest eigenvalue of its C. Raise every eigenvalue that is
+    below the limit to the limit. Some bins are very quiet, so add no small constant of your own.
+    Returns V, (bins, n, n), complex, such that V C V^H is the identity once C has the raised
+    eigenvalues. Any such V is right. The average may divide by the number of frames, or one less.
     """,
     results=("V",),
     points=3,
@@ -90,12 +93,16 @@ EXERCISE = Exercise(
         ),
         Slip(
             _slip(lambda d, floor: d),
-            "Weak directions are never raised. Either the floor is unused, or it is a share of the "
-            "wrong eigenvalue: `eigh` lists the smallest first.",
+            "Small eigenvalues are never raised. Either the floor is unused, or it is a share of "
+            "the wrong eigenvalue: `eigh` lists the smallest first.",
+        ),
+        Slip(
+            _slip(lambda d, floor: np.c_[np.maximum(d[:, 0], floor * d[:, -1]), d[:, 1:]]),
+            "You raise only the smallest eigenvalue. With three microphones, two can be too small.",
         ),
         Slip(
             _slip(np.maximum),
-            "Your floor is absolute. It should be a share of the bin's largest eigenvalue.",
+            "You used `floor` itself as the limit. It is a share of the bin's largest eigenvalue.",
         ),
         Slip(
             _slip(lambda d, floor: np.maximum(d, floor * d.max())),

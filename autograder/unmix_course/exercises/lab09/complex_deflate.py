@@ -32,12 +32,19 @@ def _leftover(w: Array, found: Array) -> Array:
     return w - w @ np.linalg.pinv(found) @ found
 
 
-def _draft_with(plain_overlap: bool, plain_length: bool, latest_only: bool) -> Slip:
-    """The draft, with some of its faults still in it."""
+def _draft_with(
+    plain_overlap: bool, plain_length: bool, latest_only: bool, *, in_turn: bool = False
+) -> Slip:
+    """The draft, with some of its faults still in it.
+
+    With a wrong overlap, removing the rows `in_turn` differs from removing them all at once.
+    """
 
     def slip(w: Array, found: Array) -> Array:
         rows = found[:, -1:] if latest_only else found
-        rest = w - w @ rows.mT @ rows if plain_overlap else _leftover(w, rows)
+        rest = w
+        for part in rows.swapaxes(0, 1)[:, :, None] if in_turn else [rows]:
+            rest = rest - rest @ part.mT @ part if plain_overlap else _leftover(rest, part)
         return rest / np.sqrt(rest @ rest.mT) if plain_length else unit(rest)
 
     left = list(compress(FAULTS, (plain_overlap, plain_length, latest_only)))
@@ -69,6 +76,7 @@ EXERCISE = Exercise(
     ),
     slips=(
         *(_draft_with(*faults) for faults in product((True, False), repeat=3) if any(faults)),
+        *(_draft_with(True, plain_length, False, in_turn=True) for plain_length in (True, False)),
         Slip(
             lambda w, found: unit(w - w.conj() @ found.mT @ found),
             "The conjugate in your overlap is on w. It belongs on the found row. (`np.vdot` and "

@@ -28,12 +28,13 @@ def _slip(
     slope: Callable[[Array, Array, Array], Array] = lambda u, g, g_prime: g + u * g_prime,
     argument: Callable[[Array], Array] = lambda Y: np.abs(Y) ** 2,
     row: Callable[[Array], Array] = np.asarray,
+    second: Callable[[Array], Array] = np.asarray,
 ) -> Step:
     def slip(W: Array, Z: Array, derivatives: Derivatives) -> Array:
         Y = row(W) @ Z
         g, g_prime = derivatives(argument(Y))
         factor = slope(np.abs(Y) ** 2, g, g_prime).mean(axis=-1, keepdims=True)
-        return first(g * Y, Z) / Z.shape[-1] - factor * W
+        return first(g * Y, Z) / Z.shape[-1] - factor * second(W)
 
     return slip
 
@@ -73,7 +74,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda W, Z, derivatives: complex_step(W, Z, derivatives).conj(),
-            "You returned the new w, laid on its side. A row of W is w^H, so it is conjugated too.",
+            "You returned the new w, transposed but not conjugated. A row of W is w^H.",
         ),
         Slip(
             lambda W, Z, derivatives: complex_step(W.conj(), Z, derivatives).conj(),
@@ -84,9 +85,12 @@ EXERCISE = Exercise(
             "You conjugated W to get the outputs. Its rows are conjugated already.",
         ),
         Slip(
+            _slip(second=np.conj),
+            "You conjugated W in the second term. That term needs w^H, which is the row as it is.",
+        ),
+        Slip(
             _slip(first=lambda gy, Z: gy @ Z.mT),
-            "Your first term has no conjugate. Turn the phase of every frame: the update should "
-            "stay the same, and yours does not.",
+            "Your first term has no conjugate, so the phases of y and z add up. They must cancel.",
         ),
         Slip(
             _slip(first=lambda gy, Z: gy.conj() @ Z.mT),
@@ -107,12 +111,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             _slip(slope=lambda u, g, g_prime: g_prime),
-            "Your second term is the real algorithm's. Here G acts on the power, so the chain rule "
-            "leaves two parts in the bracket.",
-        ),
-        Slip(
-            _slip(slope=lambda u, g, g_prime: g + g_prime),
-            "In the second term, g' has lost its factor: the power of the output.",
+            "Your second term averages g' alone, as real FastICA does. Here it has two parts.",
         ),
         Slip(
             _slip(argument=np.abs),

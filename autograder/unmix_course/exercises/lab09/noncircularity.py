@@ -58,6 +58,10 @@ EXERCISE = Exercise(
             "only its size.",
         ),
         Slip(
+            lambda Y: np.exp(-1j * np.angle(np.mean(Y**2, axis=-1))),
+            "Underneath, you averaged y², which is complex. The power is the average of |y|².",
+        ),
+        Slip(
             lambda Y: np.abs(np.mean(Y**2, axis=-1).real) / _power(Y),
             "You kept only the real part of the average of y², which misses a cloud that is "
             "stretched along a diagonal. Take the magnitude.",

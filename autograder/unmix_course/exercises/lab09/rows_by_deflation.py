@@ -43,6 +43,7 @@ def _slip(
     during: Deflate = complex_deflate,
     after: Deflate = _unchanged,
     against_starts: bool = False,
+    from_start: bool = False,
     store: Callable[[Array], Array] = np.asarray,
 ) -> Callable[[Array, Array, Derivatives, int], Array]:
     def slip(Z: Array, W: Array, derivatives: Derivatives, n_iter: int) -> Array:
@@ -51,7 +52,7 @@ def _slip(
             found = (W if against_starts else rows)[:, :k]
             w = before(W[:, [k]], found)
             for _ in range(n_iter):
-                w = during(complex_step(w, Z, derivatives), found)
+                w = during(complex_step(W[:, [k]] if from_start else w, Z, derivatives), found)
             rows[:, [k]] = store(after(w, found))
         return rows
 
@@ -98,10 +99,13 @@ EXERCISE = Exercise(
             "Nothing keeps your rows apart, so they can all find the same source. Are the finished "
             "rows reaching complex_deflate?",
         ),
-        Slip(
-            _slip(during=_only_unit),
-            "You deflated only at the start. A step can lead straight back to a source that is "
-            "taken, so deflate after every one.",
+        *(
+            Slip(
+                _slip(during=during),
+                "You deflated only at the start. A step can lead straight back to a source that is "
+                "taken, so deflate after every one.",
+            )
+            for during in (_only_unit, _unchanged)
         ),
         Slip(
             _slip(during=_unchanged, after=complex_deflate),
@@ -132,6 +136,10 @@ EXERCISE = Exercise(
         Slip(
             lambda Z, W, derivatives, n: rows_by_deflation(Z, W, derivatives, min(n, 1)),
             "You get no further than one step. Each step must start from the result of the last.",
+        ),
+        Slip(
+            _slip(from_start=True),
+            "Every step starts again from the row in W. Step from the row that you just deflated.",
         ),
     ),
 )
