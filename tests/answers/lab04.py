@@ -95,6 +95,12 @@ def deflate_scaling_in_the_loop(w, found):
     return w
 
 
+def deflate_entry_by_entry(w, found):
+    for row in found:
+        w = w - (w * row) * row
+    return unit(w)
+
+
 def deflate_in_place(w, found):
     w -= found.T @ found @ w
     return unit(w)
@@ -313,14 +319,19 @@ WRONG = {
         (lambda W, Z: unit(step(W, Z)), "scaled the new rows"),
         (lambda W, Z: by_eigh(step(W, Z)), "decorrelated the new rows"),
         (lambda W, Z: step(-W, Z), "terms are swapped"),
-        (lambda W, Z: step(W, Z) + (len(Z.T) - 1) * gradient(W, Z), "sum over time"),
+        (lambda W, Z: step(W, Z) + (len(Z.T) - 1) * gradient(W, Z), "summed over time"),
+        (lambda W, Z: len(Z.T) * step(W, Z), "summed over time"),
+        (
+            lambda W, Z: Z @ np.tanh(W @ Z).T / len(Z.T) - np.diag(sech_squared(W @ Z).mean(1)) @ W,
+            "first term is transposed",
+        ),
         (lambda W, Z: step(W, Z) + (len(Z.T) / len(Z) - 1) * gradient(W, Z), "number of channels"),
         (lambda W, Z: len(Z.T) * step(W, Z) / Z.shape[0], "number of channels"),
         (lambda W, Z: step(W, Z, lambda u: 1 - np.tanh(u)), "lost a square"),
         (lambda W, Z: step(W, Z, lambda u: (1 - np.tanh(u)) ** 2), "the whole difference"),
         (gradient, "only the first term"),
         (lambda W, Z: step(W, Z, lambda u: -sech_squared(u)), "wrong sign"),
-        (lambda W, Z: step(W, Z, lambda u: 1 - u * u), "squares the projection"),
+        (lambda W, Z: step(W, Z, lambda u: 1 - u * u), "squares w.z itself"),
         (lambda W, Z: gradient(W, Z) - sech_squared(W @ Z).mean() * W, "all the rows together"),
         (lambda W, Z: gradient(W, Z) - (1 - np.tanh(W @ Z) ** 2).mean(-1) * W, "flat array"),
         (lambda W, Z: gradient(W, Z) - W * sech_squared(W @ Z).mean(-1), "flat array"),
@@ -332,6 +343,7 @@ WRONG = {
         (lambda W: np.linalg.inv((W @ W.T) ** 0.5) @ W, "root of each entry"),
         (lambda W: np.linalg.inv(W @ W.T) ** 0.5 @ W, "root of each entry"),
         (lambda W: np.linalg.solve(W @ W.T, W), "without the square root"),
+        (lambda W: scipy.linalg.sqrtm(W @ W.T) @ W, "without the inverse"),
         (lambda W: np.linalg.inv(scipy.linalg.sqrtm(W @ W.T)), "still to be applied"),
         (lambda W: np.linalg.solve(scipy.linalg.sqrtm(W.T @ W), W), "wrong factor"),
         (from_eigenpairs(lambda d, E, W: E @ np.diag(d) ** -0.5 @ E.T @ W), "zeros infinite"),
@@ -366,11 +378,16 @@ WRONG = {
         (lambda w, found: unit(remainder(w, found)) if found.size else w.copy(), "is empty"),
         (deflate_from_the_original, "the last row"),
         (lambda w, found: unit(w - sum(found)), "rows themselves"),
+        (deflate_entry_by_entry, "entry by entry"),
+        (lambda w, found: remainder(w, found) / sum(remainder(w, found) ** 2), "square of the"),
         (deflate_in_place, "changed its input w"),
     ],
     "largest_turn": [
         (lambda W_new, W_old: np.max(np.abs(W_old - W_new)), "like the draft"),
         (lambda W_new, W_old: np.max(abs(abs(W_new) - abs(W_old))), "sign of every entry"),
+        (lambda W_new, W_old: max(1 - abs(W_new * W_old).sum(1)), "sign of every entry"),
+        (lambda W_new, W_old: max(1 - abs(np.cos(cosines(W_new, W_old)))), "already the cosine"),
+        (lambda W_new, W_old: max(np.arccos(abs(cosines(W_new, W_old)))), "the angle itself"),
         (lambda W_new, W_old: max(abs(1 - cosines(W_new, W_old))), "cosine of -1"),
         (lambda W_new, W_old: 1 - max(abs(cosines(W_new, W_old))), "turned least"),
         (lambda W_new, W_old: 1 - abs(cosines(W_new, W_old)).mean(), "averaged the turns"),
@@ -384,12 +401,13 @@ WRONG = {
         (lambda Y, B, microphone: np.linalg.pinv(B) @ Y, "mixes the sources again"),
         (with_gains(lambda B, microphone: B[microphone]), "which unmixes"),
         (with_gains(lambda B, microphone: B.T[microphone]), "column of B"),
+        (with_gains(lambda B, microphone: (B**-1)[microphone]), "1 over each entry"),
         (with_gains(lambda B, microphone: np.linalg.inv(B)[:, microphone]), "every microphone"),
         (with_gains(lambda B, microphone: np.linalg.inv(B)[0]), "always used microphone 0"),
         (with_gains(lambda B, microphone: abs(np.linalg.inv(B)[microphone])), "dropped the signs"),
         (lambda Y, B, microphone: np.linalg.pinv(B)[microphone, :] * Y, "flat array"),
         (lambda Y, B, microphone: Y * np.linalg.pinv(B)[microphone, :], "flat array"),
-        (lambda Y, B, microphone: np.linalg.inv(B)[microphone] @ Y, "added the scaled rows"),
+        (lambda Y, B, microphone: np.linalg.inv(B)[microphone] @ Y, "added the rows up"),
         (with_gains(lambda B, microphone: np.linalg.inv(B)[microphone - 1]), "counts from 0"),
         (with_gains(lambda B, microphone: np.diag(np.linalg.inv(B))), "the diagonal"),
     ],
@@ -411,6 +429,9 @@ WRONG = {
         (search_testing_late, "an update late"),
         (search(measure=lambda W_new, W_old: np.linalg.norm(W_new - W_old)), "row that flips"),
         (lambda *args: (search()(*args)[0], True), "ran out first"),
+        (search(measure=lambda *pair: 1 - abs(cosines(*pair)).mean()), "still turning"),
+        (search(measure=lambda *pair: 1 - abs(cosines(*pair)).max()), "still turning"),
+        (search(measure=lambda *pair: 1 - abs(cosines(*pair)[0])), "find_rotation passes"),
         (search(extra=-1), "once too few"),
         (search_always_returning_the_previous, "from before the last update"),
         (search(extra=1), "one more than"),

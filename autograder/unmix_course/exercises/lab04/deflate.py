@@ -26,7 +26,8 @@ EXERCISE = Exercise(
     reference=deflate,
     contract="""Turn w away from the directions that are already found.
 
-    w: (n,), of any length. Leave it unchanged. found: (k, n), with orthonormal rows, 0 <= k < n.
+    w: (n,), and need not have length 1. Leave it unchanged.
+    found: (k, n), with orthonormal rows, 0 <= k < n.
     Returns (n,): what is left of w without its parts along those rows, scaled to length 1.
     Something is always left, and either sign is right.
     """,
@@ -58,6 +59,15 @@ EXERCISE = Exercise(
         Slip(
             lambda w, found: unit(w - found.sum(axis=0)),
             "You subtracted the rows themselves. Weight each by how much of it w holds.",
+        ),
+        Slip(
+            lambda w, found: unit(w * np.prod(1 - found**2, axis=0)),
+            "You multiplied w by a row entry by entry, as `*` does. How much of that row w holds "
+            "is a single number: their dot product.",
+        ),
+        Slip(
+            lambda w, found: deflate(w, found) / (w @ deflate(w, found)),
+            "The direction is right, but you divided by the square of the length.",
         ),
     ),
 )

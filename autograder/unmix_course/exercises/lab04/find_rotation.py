@@ -20,6 +20,10 @@ from unmix_lab.data import Array
 
 TIGHT, LOOSE = 1e-3, 0.02
 AMPLE = 20  # updates
+TOO_SOON = (
+    "You stop while some rows are still turning. Compare `tol` with the largest turn, not with the "
+    "average or the smallest."
+)
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,21 @@ def _crawls(search: Search) -> bool:
     return search.turns[:3].min() < 0.008 and _outlasts(search, 3)
 
 
+def _two_rows_astray(rng: np.random.Generator) -> tuple[Array, Array, float]:
+    """Z, a start and a tolerance that the first update meets on average, and in its outer rows."""
+    while True:
+        search = _search(rng, np.s_[:4], _settles)
+        W = search.path[-1].copy()
+        W[1:3] = unit(np.array([[3, 1], [-1, 3]])) @ W[1:3]
+        turns = _turns(symmetric_decorrelation(fixed_point_step(W, search.Z)), W)
+        if turns.max() > 0.03 and max(turns.mean(), turns[0], turns[-1]) < 0.55 * turns.max():
+            return search.Z, W, round(0.75 * float(turns.max()), 3)
+
+
+def _turns(W_new: Array, W_old: Array) -> Array:
+    return 1 - abs(np.vecdot(W_new, W_old))
+
+
 def cases(rng: np.random.Generator) -> Cases:
     for label, kinds, suits, tol, max_iter in (
         ("three super-Gaussian sources", np.s_[::2], _settles, TIGHT, AMPLE),
@@ -100,6 +119,7 @@ def cases(rng: np.random.Generator) -> Cases:
     search = _search(rng, np.s_[:4], _settles_only_loosely)
     label = "a loose tolerance, met by the last update allowed"
     yield label, search.Z, search.path[0], LOOSE, search.stop(LOOSE) + 1
+    yield "one update that turns only two rows of four", *_two_rows_astray(rng), 1
 
 
 def _loop_slip(
@@ -138,9 +158,9 @@ EXERCISE = Exercise(
 
     Z: (n, samples), white. W: (n, n), orthogonal: the start. Leave both unchanged.
     An update is a fixed-point step and then a symmetric decorrelation.
-    Returns (W, converged). Once an update's largest turn is below `tol`, stop, and return the W
-    from before or after it, and True. If `max_iter` updates pass without that, return the W after
-    the last of them, and False. Each row may have either sign.
+    Returns (W, converged), where each row of W may have either sign.
+    As soon as an update's largest turn is below `tol`, return W (old or new) and True.
+    If that has not happened after `max_iter` updates, return the newest W and False.
     """,
     results=("W", "the converged flag"),
     points=3,
@@ -227,5 +247,7 @@ EXERCISE = Exercise(
             lambda Z, W, tol, max_iter: find_rotation(Z, W, tol, max_iter)[::-1],
             "Your two results are in the wrong order. W comes first, and then the flag.",
         ),
+        Slip(_loop_slip(turn=lambda W_new, W_old: _turns(W_new, W_old).mean()), TOO_SOON),
+        Slip(_loop_slip(turn=lambda W_new, W_old: _turns(W_new, W_old).min()), TOO_SOON),
     ),
 )

@@ -34,10 +34,11 @@ def _slopes(W: Array, Z: Array) -> Array:
 
 
 def _with_slope(slope: Callable[[Array], Array]) -> Callable[[Array, Array], Array]:
-    """The step with another g', given as a function of the projection."""
+    """The step with another g', given as a function of w.z."""
     return lambda W, Z: _gradient(W, Z) - slope(W @ Z).mean(axis=1, keepdims=True) * W
 
 
+SUMMED = "You summed over time, in one term or in both. Each E is an average over the samples."
 CHANNELS = (
     "You divided by the number of channels: `len(Z)` and `Z.shape[0]` count the rows of Z. An "
     "average over time needs the number of samples."
@@ -48,7 +49,7 @@ EXERCISE = Exercise(
     reference=fixed_point_step,
     contract="""One FastICA update of every row of W, with g = tanh.
 
-    W: (m, n), with m <= n and rows of any length. Z: (n, samples), white.
+    W: (m, n), with m <= n. Its rows need not have length 1. Z: (n, samples), white.
     Returns (m, n), in which each row w has become E{z g(w.z)} - E{g'(w.z)} w. E is the plain
     average over the columns z of Z. Do not normalise or decorrelate, before or after.
     """,
@@ -57,7 +58,7 @@ EXERCISE = Exercise(
     cases=cases,
     section="The fixed-point step",
     hints=(
-        "Start with the projections of every sample on every row: an (m, samples) array. Both g "
+        "Start with w.z for every row w and every sample z: an (m, samples) array. Both g "
         "and g' act on it entry by entry.",
         "The first term sums g times z over time, for every row and every channel: one matrix "
         "product, of shape (m, n). Then turn the sum into an average.",
@@ -78,8 +79,9 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda W, Z: fixed_point_step(W, Z) + (Z.shape[1] - 1) * _gradient(W, Z),
-            "Your first term is a sum over time, and swamps the second. Both are averages.",
+            SUMMED,
         ),
+        Slip(lambda W, Z: fixed_point_step(W, Z) * Z.shape[1], SUMMED),
         Slip(
             lambda W, Z: fixed_point_step(W, Z) + (Z.shape[1] / len(Z) - 1) * _gradient(W, Z),
             CHANNELS,
@@ -92,7 +94,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             _with_slope(lambda u: 1 - u**2),
-            "Your g' squares the projection itself. Differentiate tanh again: what is squared?",
+            "Your g' squares w.z itself. Differentiate tanh again: what is squared?",
         ),
         Slip(
             _with_slope(lambda u: 1 - np.tanh(u)),
@@ -109,5 +111,10 @@ EXERCISE = Exercise(
             "You averaged g' over all the rows together. Each row needs its own mean over time.",
         ),
         Slip(lambda W, Z: _gradient(W, Z) - _slopes(W, Z) * W, FLAT),
+        Slip(
+            lambda W, Z: _gradient(W, Z).T - _slopes(W, Z)[:, None] * W,
+            "Your first term is transposed. Like W, it needs one row for each w, and one column "
+            "for each channel of Z.",
+        ),
     ),
 )

@@ -10,6 +10,11 @@ from unmix_course.exercises import draw
 from unmix_course.exercises.lab04.common import largest_change
 from unmix_lab.comparisons import Comparison
 
+ENTRY_SIGNS = (
+    "You dropped the sign of every entry. That hides flips, but real turns too, such as "
+    "(0.6, 0.8) to (0.6, -0.8). Only a whole row may flip."
+)
+
 
 def cases(rng: np.random.Generator) -> Cases:
     for label, n, angles, signs in (
@@ -51,8 +56,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda W_new, W_old: largest_change(abs(W_new), abs(W_old)),
-            "You dropped the sign of every entry. That hides flips, but real turns too, such as "
-            "(0.6, 0.8) to (0.6, -0.8). Only a whole row may flip.",
+            ENTRY_SIGNS,
         ),
         Slip(
             lambda W_new, W_old: np.max(1 - np.vecdot(W_new, W_old)),
@@ -80,6 +84,19 @@ EXERCISE = Exercise(
         Slip(
             lambda W_new, W_old: largest_turn(W_new.T, W_old.T),
             "You paired up the columns. The directions are the rows.",
+        ),
+        Slip(
+            lambda W_new, W_old: largest_turn(abs(W_new), abs(W_old)),
+            ENTRY_SIGNS,
+        ),
+        Slip(
+            lambda W_new, W_old: np.max(1 - np.cos(np.vecdot(W_new, W_old))),
+            "You took the cosine of the dot product. For rows of length 1, the dot product is "
+            "already the cosine.",
+        ),
+        Slip(
+            lambda W_new, W_old: np.arccos(1 - largest_turn(W_new, W_old)),
+            "You returned the angle itself. The turn is 1 - |cos a|, which needs only its cosine.",
         ),
     ),
 )

@@ -44,16 +44,16 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda Y, B, microphone: restore_scale(Y, B, microphone).sum(axis=0),
-            "Your gains are right, but you added the scaled rows up, as `@` does, and that is "
+            "You scaled each row rightly, but then added the rows up, as `@` does, and that is "
             "just the microphone's signal again. Keep one row for each source.",
         ),
         Slip(
             lambda Y, B, microphone: B[microphone, :, None] * Y,
-            "You took the gains from B, which unmixes. What a microphone hears is set by mixing.",
+            "You scaled by a row of B, which unmixes. What a microphone hears is set by mixing.",
         ),
         Slip(
             lambda Y, B, microphone: restore_scale(Y, np.linalg.inv(B).T, microphone),
-            "You took the gains from a column of B. The transpose would undo B only if B were "
+            "You scaled by a column of B. The transpose would undo B only if B were "
             "orthogonal, and B includes the whitening.",
         ),
         Slip(
@@ -76,9 +76,13 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda Y, B, microphone: abs(restore_scale(Y, B, microphone)) * np.sign(Y),
-            "You dropped the signs of the gains. An estimate may be upside down, and a negative "
-            "gain turns it back.",
+            "You dropped the signs of the multipliers. An estimate may be upside down, and a "
+            "negative multiplier turns it back.",
         ),
         Slip(lambda Y, B, microphone: np.linalg.inv(B)[microphone] * Y, FLAT),
+        Slip(
+            lambda Y, B, microphone: Y / B[microphone, :, None],
+            "You divided by entries of B. The inverse of a matrix is not 1 over each entry.",
+        ),
     ),
 )

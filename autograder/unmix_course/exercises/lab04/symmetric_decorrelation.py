@@ -83,7 +83,7 @@ EXERCISE = Exercise(
             lambda W: np.full_like(W, np.nan),
             "No entry of your result is finite. Either you raised a whole diagonal matrix to a "
             "negative power, which makes its zeros infinite, or you took the root of a negative "
-            "number, as happens with the eigenvalues of W in place of those of W W^T.",
+            "number. W W^T has no negative eigenvalues, but `W` and `W * W.T` can have.",
         ),
         Slip(_from_eigh(lambda E, root, W: (E @ root @ E.T) * W), STAR),
         Slip(_from_eigh(lambda E, root, W: (E * root * E.T) @ W), STAR),
@@ -91,6 +91,10 @@ EXERCISE = Exercise(
         Slip(
             lambda W: _power(W @ W.T, -1) @ W,
             "You took the inverse without the square root, so long rows become too short.",
+        ),
+        Slip(
+            lambda W: _power(W @ W.T, 0.5) @ W,
+            "You took the square root without the inverse, so long rows become longer still.",
         ),
         Slip(
             lambda W: _power(W @ W.T, -0.5),
