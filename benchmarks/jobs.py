@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import fast_bss_eval
+import mne.preprocessing
 import multiviewica
 import nara_wpe.wpe
 import numpy as np
@@ -33,9 +34,8 @@ def one_matrix(scale: int) -> dict[str, Job]:
     S = scipy.signal.lfilter([1, 0.3], [1], rng.laplace(size=(8, n_samples)))
     A = rng.normal(size=(8, 8))
     X, size = A @ S, "8 × 10,000"
-    names = (
-        "infomax jade sobi online_ica sparse_ica diagnose count_sources wavelet_denoise negentropy"
-    )
+    names = "jade sobi online_ica sparse_ica diagnose count_sources wavelet_denoise negentropy"
+    white = unmix.fit_whitening(X).transform(X).T
     jobs: dict[str, Job] = {name: job(size, getattr(unmix, name), X) for name in names.split()}
     ecg = unmix.simulate_ecg(10 * scale)
     return jobs | {
@@ -54,6 +54,10 @@ def one_matrix(scale: int) -> dict[str, Job]:
                 tol=1e-5,
                 random_state=0,
             ),
+        ),
+        "infomax": (
+            *job(size, unmix.infomax, X),
+            *job("MNE", mne.preprocessing.infomax, white, rng=0, verbose=False),
         ),
         "fit_whitening": (
             *job(size, unmix.fit_whitening, X),
@@ -96,7 +100,7 @@ def in_rooms(scale: int, folder: Path) -> dict[str, Job]:
         "find_order": job(size, unmix.find_order, X, W, RATE),
         "room_images": (
             *job(size, unmix.room_images, H, S),
-            *job("SciPy", scipy.signal.fftconvolve, H, S[None], axes=-1),
+            *job("SciPy", scipy.signal.oaconvolve, H, S[None], axes=-1),
         ),
         "reverberation_time": (
             *job("0.3 s", unmix.reverberation_time, decay, RATE),
@@ -110,7 +114,10 @@ def in_rooms(scale: int, folder: Path) -> dict[str, Job]:
             *job(size, unmix.score, y, truth),
             *job("fast_bss_eval", fast_bss_eval.numpy.si_sdr, truth, y, zero_mean=True),
         ),
-        "si_sdr": job(size, unmix.si_sdr, y, truth),
+        "si_sdr": (
+            *job(size, unmix.si_sdr, y, truth),
+            *job("fast_bss_eval", fast_bss_eval.numpy.si_sdr_loss, y, truth, zero_mean=True),
+        ),
         "segmental_si_sdr": job("3 s", unmix.segmental_si_sdr, y[0], truth[0], 512),
         "read_audio": (
             *job(size, unmix.read_audio, path),

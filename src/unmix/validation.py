@@ -181,9 +181,9 @@ def require_finite(X: Array, name: str = "X") -> None:
 
 def require_varying(X: Array, name: str = "X") -> None:
     """Refuse a constant row, which has no shape to measure or to compare with."""
-    constant = np.flatnonzero(np.ptp(X, axis=-1) == 0)
-    if constant.size:
-        raise ValueError(f"Row {constant[0]} of {name} is silent or constant. Leave it out.")
+    for row in np.flatnonzero(X[:, 0] == X[:, X.shape[1] // 2]):  # the others surely vary
+        if np.ptp(X[row]) == 0:
+            raise ValueError(f"Row {row} of {name} is silent or constant. Leave it out.")
 
 
 def require_samples(n_samples: int, n_sources: int) -> None:

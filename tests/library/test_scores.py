@@ -42,6 +42,16 @@ def test_score_pairs_and_subtracts_the_mixture():
     assert unmix.score(S[0], S[0], mixture=S[0]).improvement.tolist() == [0]
 
 
+@pytest.mark.parametrize("decibels", [-120, -45, 0, 49, 51, 200])
+@pytest.mark.parametrize("offset", [0, 0.9, 1e4])
+def test_si_sdr_is_exact_at_any_level_and_offset(decibels, offset):
+    t = 2 * np.pi * np.arange(5000) / 50
+    estimate = np.sin(t) + 10 ** (-decibels / 20) * np.cos(t)
+    precision = 1e-8 if abs(decibels) < 100 else 0.01  # there, the inputs' own rounding shows
+    found = unmix.si_sdr(estimate + offset * estimate.std(), np.sin(t) - 0.6)
+    assert found == pytest.approx(decibels, abs=precision)
+
+
 def test_no_segment_aborts_a_segmental_score():
     t = 2 * np.pi * np.arange(450) / 50
     reference, estimate = np.sin(t), np.sin(t) + 0.1 * np.cos(t)

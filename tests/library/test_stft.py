@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import unmix
+from unmix.convolutive.framing import analyze, periodic_hann, synthesize
 from unmix_lab import RATE, responses
 
 
@@ -24,6 +25,16 @@ def test_matches_scipy():
     assert unmix.stft(x.astype(np.float32), 64).dtype == np.complex64
 
 
+@pytest.mark.parametrize(("size", "hop"), [(1024, 256), (1001, 300), (64, 63)])
+def test_a_long_signal_has_no_seams_between_blocks(size, hop):
+    x, window = np.random.default_rng(0).normal(size=(3, 100_001)), periodic_hann(size)
+    X = unmix.stft(x, size, hop)
+    assert_allclose(X, analyze(x, window, hop), atol=1e-12)
+    X *= np.random.default_rng(1).random(X.shape)
+    whole = synthesize(X, window, hop, 100_001)
+    assert_allclose(unmix.istft(X, size, hop, length=100_001), whole, atol=1e-12)
+
+
 def test_bad_framing():
     with pytest.raises(ValueError, match="less than size"):
         unmix.stft(np.ones(100), 16, 16)
@@ -31,11 +42,11 @@ def test_bad_framing():
         unmix.istft(unmix.stft(np.ones(100), 16), 16, length=200)
 
 
-def test_room_images_are_convolutions():
-    H, S = np.split(np.random.default_rng(0).normal(size=(4, 2, 33)), [3])
-    assert_allclose(
-        unmix.room_images(H, S[0])[2, 1], np.convolve(H[2, 1], S[0, 1])[:33], atol=1e-12
-    )
+@pytest.mark.parametrize(("n_taps", "length"), [(33, 33), (1, 70_000), (3000, 70_001)])
+def test_room_images_are_convolutions(n_taps, length):
+    rng = np.random.default_rng(0)
+    H, S = rng.normal(size=(3, 2, n_taps)), rng.normal(size=(2, length))
+    assert_allclose(unmix.room_images(H, S)[2, 1], np.convolve(H[2, 1], S[1])[:length], atol=1e-11)
 
 
 @pytest.mark.parametrize("seconds", [0.3, 0.6])

@@ -20,10 +20,11 @@ def past_frames(X: Array, delay: int, n_taps: int) -> Array:
 
 def unpredicted(X: Array, past: Array, weights: Array) -> Array:
     """What is left of X after the best weighted least-squares prediction from `past`."""
-    weighted = weights * past
-    R = weighted @ past.conj().mT
+    weighted = past.conj()
+    weighted *= weights
+    R = weighted @ past.mT
     R += (1e-14 * np.trace(R, axis1=1, axis2=2).real + 1e-300)[:, None, None] * np.eye(R.shape[-1])
-    return X - np.linalg.solve(R, weighted @ X.conj().mT).conj().mT @ past
+    return X - np.linalg.solve(R, weighted @ X.mT).mT @ past
 
 
 def wpe(X: ArrayLike, *, delay: int = 2, n_taps: int = 10, n_iter: int = 3) -> Array:

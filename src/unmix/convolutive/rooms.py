@@ -41,7 +41,15 @@ def room_images(responses: ArrayLike, sources: ArrayLike) -> Array:
     S = as_floats(as_signals(sources, "sources"), "sources")
     if H.ndim != 3 or H.shape[1] != len(S):
         raise ValueError(f"responses must be (microphones, {len(S)} sources, taps), not {H.shape}.")
-    return source_images(H, S)
+    n_echoes, n_samples = H.shape[-1] - 1, S.shape[1]
+    step = 2 ** int(np.log2(max(8 * n_echoes, 2**14))) - 2 * n_echoes
+    if n_samples < 3 * step:
+        return source_images(H, S)
+    # Many short transforms beat one long one. Each block starts with the sound that echoes into it.
+    padded = np.pad(S, [(0, 0), (n_echoes, -n_samples % step)])
+    blocks = np.lib.stride_tricks.sliding_window_view(padded, n_echoes + step, axis=1)[:, ::step]
+    images = source_images(H[:, :, None], blocks)[..., n_echoes:]
+    return images.reshape(*H.shape[:2], -1)[..., :n_samples]
 
 
 def reverberation_time(response: ArrayLike, rate: int) -> float:
@@ -60,4 +68,7 @@ def reverberation_time(response: ArrayLike, rate: int) -> float:
     taps = np.flatnonzero((decay <= -5) & (decay >= -25))
     if len(taps) < 2 or np.ptp(decay[taps]) == 0:
         raise ValueError("response has no steady decay from -5 to -25 dB to measure.")
-    return float(-60 / np.polyfit(taps / rate, decay[taps], 1)[0])
+    seconds = (taps - taps.mean()) / rate
+    return float(
+        -60 * (seconds @ seconds) / (seconds @ decay[taps])
+    )  # over the least-squares slope

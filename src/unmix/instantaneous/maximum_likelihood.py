@@ -98,13 +98,14 @@ def infomax(
     require_between(tol, 1e-12, 1, "tol")
     require_count(max_iter, "max_iter")
     problem = Problem.of(X, n_components)
-    Z = problem.white()
+    Z = problem.white().astype(np.float32 if tol >= 1e-5 else float)
     W = symmetric_decorrelation(as_generator(rng).standard_normal((len(Z),) * 2))
     signs, rate, previous, history = np.ones(len(Z)), 0.5, np.zeros_like(W), []
     for _ in range(max_iter):
+        rows = W.astype(Z.dtype)
         if extended:
-            signs = source_signs(W @ Z)
-        gradient = (W - natural_step(W, Z, signs, 1.0)) @ np.linalg.inv(W)
+            signs = source_signs(rows @ Z)
+        gradient = (rows - natural_step(rows, Z, signs.astype(Z.dtype), 1.0)) @ np.linalg.inv(W)
         history.append(float(np.abs(gradient).max()))
         if history[-1] < tol:
             break

@@ -35,7 +35,7 @@ def si_sdr(estimate: ArrayLike, reference: ArrayLike) -> float | Array:
     Y, S = as_comparable(estimate, reference)
     if len(Y) != len(S):
         raise ValueError(f"There are {len(Y)} estimates for {len(S)} references. Pass one each.")
-    scores = np.array([_score(y, s) for y, s in zip(Y, S, strict=True)])
+    scores = _scores(Y, S)
     return float(scores[0]) if np.ndim(estimate) == 1 else scores
 
 
@@ -77,12 +77,12 @@ def score(
     (array([1, 0]), array([20., 20.]))
     """
     Y, S = as_comparable(estimates, references)
-    table = np.array([[_score(y, s) for y in Y] for s in S])
+    table = _scores(Y, S[:, None])
     permutation = best_pairing(table)
     scores, improvement = table[np.arange(len(S)), permutation], None
     if mixture is not None:
         microphone = as_comparable(mixture, S)[0][0]
-        baseline = np.array([_score(microphone, s) for s in S])
+        baseline = _scores(microphone, S)
         improvement = np.subtract(scores, baseline, out=np.zeros(len(S)), where=scores != baseline)
     return Score(scores, permutation, improvement)
 
@@ -126,7 +126,23 @@ def best_pairing(table: Array) -> Array:
     return linear_sum_assignment(np.clip(table, -1e4, 1e4), maximize=True)[1]
 
 
-def _score(y: Array, s: Array) -> float:
+def _scores(Y: Array, S: Array) -> Array:
+    """Score rows that broadcast together, from their correlation: ρ² / (1 - ρ²) needs no copies."""
+    with np.errstate(all="ignore"):
+        sum_y, sum_s = (np.einsum("...t->...", X) / np.sqrt(X.shape[-1]) for X in (Y, S))
+        yy, ss = np.vecdot(Y, Y) - sum_y**2, np.vecdot(S, S) - sum_s**2
+        rho = (np.vecdot(Y, S) - sum_y * sum_s) / np.sqrt(yy) / np.sqrt(ss)
+        scores = 10 * np.log10(rho**2 / (1 - rho**2))
+        # Those differences lose digits to a large offset, and at either end of the scale.
+        is_sound = (sum_y**2 < yy) & (sum_s**2 < ss) & (np.abs(scores) < 50)
+    if not is_sound.all():
+        Y, S = np.broadcast_arrays(Y, S)
+        for pair in zip(*np.nonzero(~is_sound), strict=True):
+            scores[pair] = _careful_score(Y[pair], S[pair])
+    return scores
+
+
+def _careful_score(y: Array, s: Array) -> float:
     if np.ptp(y) == 0:
         return -np.inf
     with np.errstate(divide="ignore"):

@@ -67,7 +67,7 @@ def unwarp(Y: Array, delays: Array, dilations: Array, times: Array) -> tuple[Arr
     a sample that was not seen is 0.
     """
     if not delays.any() and np.all(dilations == 1):
-        Y = Y[..., times].reshape(*Y.shape[:2], -1)
+        Y = (Y if len(times) == Y.shape[-1] else Y.take(times, axis=-1)).reshape(*Y.shape[:2], -1)
         return Y, np.ones(Y.shape, bool)
     where = positions(delays, dilations, times)
     seen = np.tile(is_inside(where, Y.shape[-1]), Y.shape[2])
@@ -84,7 +84,7 @@ def align(views: Array, unknowns: Array, stride: int = 1) -> tuple[Array, Array]
 
 def average(Y: Array, seen: Array) -> Array:
     """The mean over the views that saw each sample. Y is 0 in the others."""
-    return Y.sum(axis=0) / np.maximum(seen.sum(axis=0), 1)
+    return Y.sum(axis=0) / (len(Y) if seen.all() else np.maximum(seen.sum(axis=0), 1))
 
 
 def others(Y: Array, seen: Array) -> Array:

@@ -114,12 +114,14 @@ def assemble(
     order = np.argsort(-agreement.min(axis=0))
     W = (gains[:, None] * unknowns[ROW])[:, order]
     shared = agreement.min(axis=0) > MIN_AGREEMENT
-    pairs = list(zip(W, white.whitenings, strict=True))
+    whitenings = white.whitenings
     return MultiViewResult(
         sources=(gains[:, None] * sources)[order],
-        unmixing=_stack([w @ whitening.matrix for w, whitening in pairs]),
-        mixing=_stack([whitening.inverse @ np.linalg.pinv(w) for w, whitening in pairs]),
-        mean=_stack([whitening.mean for whitening in white.whitenings]),
+        unmixing=_stack([w @ each.matrix for w, each in zip(W, whitenings, strict=True)]),
+        mixing=_stack(
+            [each.inverse @ a for a, each in zip(np.linalg.pinv(W), whitenings, strict=True)]
+        ),
+        mean=_stack([each.mean for each in whitenings]),
         delays=unknowns[DELAY][:, order],
         dilations=unknowns[DILATION][:, order],
         view_agreement=agreement[:, order],
