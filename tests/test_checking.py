@@ -37,6 +37,12 @@ def test_check_names_the_slip_and_the_section(capsys):
     assert "ZeroDivisionError" in text and "1 / 0" in text and "center, which failed too" in text
 
 
+def test_a_failure_that_matches_no_slip_still_gets_advice():
+    real = assess("complex_deflate", lambda w, found: np.ones(w.shape))
+    assert "should be complex" in real.message
+    assert "must be an int" in assess("center", lambda X: np.zeros(len(X) / 1)).message
+
+
 def test_solved_follows_the_latest_check(capsys):
     assert not solved("center") and "center" in said(capsys)
     check("center", lambda X: (X.T - X.mean(1)).T)

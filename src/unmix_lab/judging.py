@@ -25,16 +25,23 @@ NOT_PLAIN = (
     "\nThat earns full marks. But later cells may trip over a list, an np.matrix, a spare axis or "
     "the wrong type of number, so it is best to return plain arrays, as the docstring says."
 )
+ONLY_REAL = (
+    "Your result is real, and should be complex. `np.zeros` and `np.empty` make real arrays unless "
+    "you give them a dtype, and storing into one drops the imaginary part."
+)
 # NumPy's commonest complaints, in a beginner's terms.
 ADVICE = {
     "could not be broadcast": (
-        "NumPy lines shapes up from the right. To combine one number a row with the rows of an "
-        "array, keep those numbers as a column: `keepdims=True` or `[:, None]` does that."
+        "Two shapes do not fit, so print both. A slice may be shorter than you meant. Or you may "
+        "have one number a row, which must stand in a column: use `keepdims=True` or `[:, None]`."
     ),
     "truth value of an array": (
         "An `if` makes one choice, but an array needs one for each element: see `np.where`."
     ),
     "used as indices must be of integer": "Indices must be integers: try `.astype(int)`.",
+    "cannot be interpreted as an integer": (
+        "A count must be an int, but `/` and `np.ceil` give floats. Use `//` or `int(...)`."
+    ),
     "mismatch in its core dimension": (
         "The shapes in a matrix product do not fit. Write them down, and check the transposes."
     ),
@@ -93,7 +100,7 @@ def judge(
         detail = "" if hidden else fault.detail
         lines.append(f"On {task.cases[first].label}, {fault.what} {detail}".strip())
     if not (slip or hidden):
-        lines += [tip for sign, tip in ADVICE.items() if sign in attempts[first].error_text]
+        lines += _tips(task.cases[first], attempts[first])
     others = others or {}
     if broken := [name for name in task.builds_on if name in others and not others[name].passed]:
         lines.append(f"{task.name} builds on {_listed(broken)}, which failed too. Start there.")
@@ -130,6 +137,15 @@ def _by_tiers(task: Task, tiers: Tiers, attempts: list[Attempt], hidden: bool) -
     score = round(task.points * n_reached / sum(map(len, tiers.thresholds)), 2)
     message = "\n".join([f"{task.name} earns {score:g} of {task.points:g} marks.", *rows, *advice])
     return Verdict(not advice, score, task.points, message, task.reading if advice else "", first)
+
+
+def _tips(case: Case, attempt: Attempt) -> list[str]:
+    """General advice, for a failure that matches no slip."""
+    tips = [tip for sign, tip in ADVICE.items() if sign in attempt.error_text]
+    pairs = zip(attempt.values, case.expected, strict=False)
+    if any(np.iscomplexobj(theirs) and not np.iscomplexobj(ours) for ours, theirs in pairs):
+        tips.append(ONLY_REAL)
+    return tips
 
 
 def _is_plain(case: Case, attempt: Attempt) -> bool:
