@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.image import AxesImage
 
 PIXELS = 64
+SHADES = ["#1f6fd0", "white", "#e0281e"]  # ends of middling lightness, which suit a dark page too
 
 
 def scalp_map(
@@ -35,6 +36,7 @@ def scalp_map(
     limit
         The size of value that gets the deepest colour. By default, the largest.
     """
+    from matplotlib.colors import LinearSegmentedColormap
     from matplotlib.patches import Circle
 
     heights, places = np.asarray(values, dtype=float), np.asarray(positions, dtype=float)
@@ -49,7 +51,7 @@ def scalp_map(
     limit = limit or float(np.abs(heights).max()) or 1.0
     image = ax.imshow(
         interpolate(heights, places, grid),
-        "RdBu_r",
+        LinearSegmentedColormap.from_list("scalp", SHADES),
         vmin=-limit,
         vmax=limit,
         origin="lower",

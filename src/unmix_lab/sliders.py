@@ -42,6 +42,7 @@ def slider(
     alt: str,
     start: int = 0,
     play: bool = False,
+    photographs: bool = False,
 ) -> Widget:
     """A figure that the reader can scrub through.
 
@@ -57,6 +58,8 @@ def slider(
         Which frame shows first.
     play
         Add a button that runs through the frames, as an animation.
+    photographs
+        Draw no background, and keep the dark theme from turning the frames into negatives.
     """
     images, labels, places = [], [], None
     for i, value in enumerate(values):
@@ -69,7 +72,8 @@ def slider(
         for ax, place in zip(figure.axes, places, strict=True):
             ax.set_position(place)
         file = io.BytesIO()
-        figure.savefig(file, format="webp", pil_kwargs={"quality": 85, "method": 2})
+        quality = {"quality": 85, "method": 2}
+        figure.savefig(file, format="webp", transparent=photographs, pil_kwargs=quality)
         width, height = figure.canvas.get_width_height()
         plt.close(figure)
         labels.append(escape(label.format(value)))
@@ -88,7 +92,8 @@ def slider(
         f'<output style="min-width:{max(map(len, labels))}ch">{labels[start]}</output>'
     )
     html = (
-        f'<div class="unmix-slider" style="max-width:50em">{"".join(images)}'
+        f'<div class="unmix-slider{" unmix-photographs" * photographs}" style="max-width:50em">'
+        f"{''.join(images)}"
         f'<div style="display:flex;align-items:center;gap:.8em">{controls}</div></div>'
     )
     return Widget(html, f"Slider: {alt}")

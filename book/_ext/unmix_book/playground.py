@@ -23,7 +23,7 @@ from unmix_lab.players import encode
 
 COLUMNS, ROWS, STEP = 13, 5, 0.25  # the places where a talker can stand, in metres apart
 MICROPHONES = np.array([[1.0, 1.5], [2.0, 1.5]])
-N_DOTS = 2500
+N_DOTS = 6000
 
 
 def tables() -> dict[str, Any]:

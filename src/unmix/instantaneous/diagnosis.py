@@ -2,6 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass, field
+from html import escape
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -35,6 +36,10 @@ class Finding:
     is_trouble: bool
     text: str
 
+    @property
+    def heading(self) -> str:
+        return f"{'✗' if self.is_trouble else '✓'} {self.topic[0].upper()}{self.topic[1:]}."
+
 
 @dataclass(frozen=True)
 class Diagnosis:
@@ -66,11 +71,13 @@ class Diagnosis:
         return [finding.topic for finding in self.findings if finding.is_trouble]
 
     def __repr__(self) -> str:
-        lines = [
-            f"{'✗' if f.is_trouble else '✓'} {f.topic[0].upper()}{f.topic[1:]}. {f.text}"
-            for f in self.findings
-        ]
+        lines = (f"{each.heading} {each.text}" for each in self.findings)
         return "\n".join(textwrap.fill(line, 76, subsequent_indent="  ") for line in lines)
+
+    def _repr_html_(self) -> str:
+        """In a notebook, the lines wrap to fit the page."""
+        lines = (f"<p><b>{each.heading}</b> {escape(each.text)}</p>" for each in self.findings)
+        return f'<div class="unmix-diagnosis">{"".join(lines)}</div>'
 
 
 def diagnose(
