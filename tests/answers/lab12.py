@@ -61,14 +61,14 @@ def weights_by_mask(power, floor):
     return variance[np.newaxis] ** -1
 
 
-def factors(root=0.5, exponent=2, fresh_model=True, fresh_spectra=True):
+def factors(root=0.5, exponent=2, below=-1, fresh_model=True, fresh_spectra=True):
     def refine_factors(P, B, G):
         v = B @ G
-        ratio = np.einsum("fm,km->fk", P / v**exponent, G) / np.einsum("fm,km->fk", 1 / v, G)
+        ratio = np.einsum("fm,km->fk", P / v**exponent, G) / np.einsum("fm,km->fk", v**below, G)
         new = B * ratio**root
         B = new if fresh_spectra else B
         v = B @ G if fresh_model else v
-        ratio = np.einsum("fm,fk->km", P / v**exponent, B) / np.einsum("fm,fk->km", 1 / v, B)
+        ratio = np.einsum("fm,fk->km", P / v**exponent, B) / np.einsum("fm,fk->km", v**below, B)
         return new, G * ratio**root
 
     return refine_factors
@@ -120,17 +120,24 @@ def iva_by_corrections(X, n_iter, floor):
     return W
 
 
-def iva_without_magnitudes(X, n_iter, floor):
-    W = iva()(X, 0, floor)
-    for _ in range(n_iter):
-        phi = 1 / np.maximum(np.square(W @ X).mean(0), floor)
-        U = covariances(X, phi[None])
-        W = rows(size=lambda w, U: np.sqrt(abs(np.vdot(w, U @ w).real)))(W, U)
-    return W
+def iva_without_magnitudes(exponent):
+    def plain_iva(X, n_iter, floor):
+        W = iva()(X, 0, floor)
+        for _ in range(n_iter):
+            phi = 1 / np.maximum(((W @ X) ** exponent).mean(0), floor)
+            U = covariances(X, phi[None])
+            W = rows(size=lambda w, U: np.sqrt(abs(np.vdot(w, U @ w).real)))(W, U)
+        return W
+
+    return plain_iva
 
 
 def covariances_of_each_bin(X, phi):
     return [[(x * p) @ x.conj().T / len(p) for p in phi[f]] for f, x in enumerate(X)]
+
+
+def covariances_of_each_weight(X, phi):
+    return [[(X[f] * p) @ X[f].conj().T / len(p) for p in phi[f]] for f in range(len(phi))]
 
 
 def rows_by_inverse(size=lambda w, U: np.vdot(w, U @ w), columns=False, n_rows=None):
@@ -182,6 +189,8 @@ WRONG = {
         (lambda X, phi: np.real(covariances(X, phi)), "imaginary parts are lost"),
         (covariances_of_each_bin, "must serve every bin"),
         (lambda X, phi: covariances(X, phi[[0]]), "first bin's weights"),
+        (covariances_of_each_weight, "only one bin"),
+        (lambda X, phi: np.einsum("fnm,fim,fjm->fnij", phi, X, X.conj()) / len(X), "of bins"),
     ],
     "update_rows": [
         (rows(store=lambda w: w), "stored w itself"),
@@ -194,6 +203,7 @@ WRONG = {
         (rows(system=lambda W, U: U.T @ W.T), "row n of the inverse"),
         (rows(size=lambda w, U: np.sqrt(w @ U @ w.conj())), "on the second w"),
         (rows_by_inverse(size=lambda w, U: w @ U @ w), "no conjugate"),
+        (rows(system=lambda W, U: W * U), "entry by entry"),
         (rows_by_inverse(columns=True), "column n of W"),
         (rows_by_inverse(n_rows=1), "have not changed"),
     ],
@@ -209,6 +219,8 @@ WRONG = {
         (lambda p, floor: 1 / (p.mean(0) + floor * ~p.any(0))[None], "exactly 0"),
         (lambda p, floor: np.where(p.mean(0) > floor, 1 / p.mean(0), floor)[None], "floor itself"),
         (lambda p, floor: p.mean(0).clip(floor)[None], "returned the variances"),
+        (lambda p, floor: weights(abs(p) ** 2, floor), "already holds"),
+        (lambda p, floor: 1 / p.mean(0).clip(max=floor)[None], "ceiling"),
     ],
     "refine_factors": [
         (factors(fresh_model=False), "old variances"),
@@ -219,6 +231,8 @@ WRONG = {
         (lambda P, B, G: factors_by_symmetry(P, B, G)[::-1], "returned the gains first"),
         (factors_with_old_sums, "still hold the old"),
         (factors_not_multiplied, "multiplies the old factor"),
+        (lambda P, B, G: factors_by_loop(P * P, B, G), "squared the power"),
+        (factors(below=1), "multiplied by the variance"),
     ],
     "plain_iva": [
         (iva(stale=True), "never change"),
@@ -230,7 +244,8 @@ WRONG = {
         (lambda X, n_iter, floor: iva()(X, n_iter, floor) @ X, "returned the outputs"),
         (lambda X, n_iter, floor: iva()(X, n_iter + 1, floor), "too many"),
         (iva(update=lambda W, U: W), "still the identity"),
-        (iva_without_magnitudes, "complex outputs themselves"),
+        (iva_without_magnitudes(2), "complex outputs themselves"),
+        (iva_without_magnitudes(1), "passed the complex outputs"),
         (lambda X, n_iter, floor: iva()(X, n_iter, 1e-8), "floor of your own"),
     ],
 }

@@ -15,7 +15,7 @@ from unmix_lab.data import Array, recordings, responses
 
 
 def data() -> dict[str, Array]:
-    """Two voices in the room with 0.15 s of reverberation, and each as microphone 0 hears it."""
+    """Two voices in the room that rings for 0.1 s, and each as microphone 0 hears it."""
     images = room_images(responses(0.15), recordings("english", "italian", seconds=8))
     images = (images / images[0].std()).astype(np.float32)
     return {"mixtures": images.sum(axis=1), "images": images[0]}

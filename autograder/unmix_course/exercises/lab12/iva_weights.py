@@ -96,5 +96,13 @@ EXERCISE = Exercise(
             lambda power, floor: 1 / iva_weights(power, floor),
             "You returned the variances. A weight is the inverse of a variance.",
         ),
+        Slip(
+            lambda power, floor: iva_weights(power**2, floor),
+            "You squared `power`. It already holds the squared magnitudes.",
+        ),
+        Slip(
+            lambda power, floor: 1 / np.minimum(_mean(power), floor),
+            "You made the floor a ceiling. Keep the larger of the mean and the floor.",
+        ),
     ),
 )

@@ -116,6 +116,11 @@ EXERCISE = Exercise(
             "You squared the complex outputs themselves. A power is a squared magnitude.",
         ),
         Slip(
+            _iva_slip(power=lambda X, Y: Y),
+            "You passed the complex outputs to `iva_weights`. It needs their power, which is the "
+            "squared magnitude.",
+        ),
+        Slip(
             lambda X, n_iter, floor: plain_iva(X, n_iter, 1e-6),
             "You used a small floor of your own. Pass on the `floor` that you were given.",
         ),

@@ -105,5 +105,14 @@ EXERCISE = Exercise(
             "You replaced each factor by the root of its fraction. That root is a correction, "
             "which multiplies the old factor.",
         ),
+        Slip(
+            lambda power, spectra, gains: refine_factors(power**2, spectra, gains),
+            "You squared the power. On top of the fraction, only the variance is squared.",
+        ),
+        Slip(
+            _factors_slip(below=1),
+            "In the bottom of the fraction, you multiplied by the variance. Divide by it, entry by "
+            "entry, before you sum.",
+        ),
     ),
 )

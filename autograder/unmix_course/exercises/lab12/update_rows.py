@@ -55,9 +55,9 @@ EXERCISE = Exercise(
 
     W: (bins, sources, sources), complex. Row n of W[f] is w^H. Leave it unchanged.
     U: (bins, sources, sources, sources). U[f, n] is source n's weighted covariance.
-    Returns the new W. For row n, w solves W[f] U[f, n] w = e_n, where W[f] already holds the new
-    rows before n. It is then scaled by a positive number, so that w^H U[f, n] w = 1.
-    That fixes its phase too. Do not regularise.
+    Returns the new W. For row n, solve W[f] U[f, n] w = e_n, where e_n is column n of the identity
+    and W[f] already holds the new rows before n. Then divide w by the positive number that makes
+    w^H U[f, n] w = 1. Add no small constant to U or to that number.
     """,
     results=("W",),
     points=3,
@@ -66,8 +66,9 @@ EXERCISE = Exercise(
     hints=(
         "Work on a copy of W, and loop over the sources. Each turn solves a linear system, scales "
         "the solution, and writes it into the copy before the next turn.",
-        "Multiplying a matrix by e_n picks out its column n. `np.linalg.inv` and `np.linalg.solve` "
-        "both handle a whole stack of bins at once.",
+        "Multiplying a matrix by e_n picks out its column n, and `np.linalg.inv` inverts a whole "
+        "stack of bins at once. `np.linalg.solve` takes a stack too, but reads a 2-D right side as "
+        "one matrix, not as a vector for each bin.",
         "Multiplying w by c multiplies w^H U w by c². And what you have found is w, while a row of "
         "W is w^H.",
     ),
@@ -115,6 +116,10 @@ EXERCISE = Exercise(
             _rows_slip(size=lambda w, U: np.sqrt(np.einsum("fi,fij,fj->f", w, U, w).real)),
             "Your scale has no conjugate, so even its real part is not a power, and can be "
             "negative. In w^H U w the first w is conjugated.",
+        ),
+        Slip(
+            _rows_slip(product=np.multiply),
+            "You multiplied W and U entry by entry. `*` does that, and `@` is the matrix product.",
         ),
         Slip(_into_columns, "You wrote w^H into column n of W. It belongs in row n."),
         Slip(

@@ -91,5 +91,13 @@ EXERCISE = Exercise(
             "You used the first bin's weights in every bin. They are shared only when their first "
             "axis has length 1.",
         ),
+        Slip(
+            lambda X, weights: weighted_covariances(X[: len(weights)], weights),
+            "With shared weights you return only one bin. Take the number of bins from X.",
+        ),
+        Slip(
+            lambda X, weights: weighted_covariances(X, weights) * X.shape[-1] / len(X),
+            "You divided by the number of bins. The mean is over the frames, on the last axis.",
+        ),
     ),
 )
