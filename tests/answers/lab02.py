@@ -28,6 +28,14 @@ def with_axes(change):
     return lambda C: change(*axes_by_svd(C))
 
 
+def by_eig(change):
+    def principal_axes(C):
+        d, E = scipy.linalg.eig(C)
+        return change(d.real, E, d.real.argsort()[::-1])
+
+    return principal_axes
+
+
 def singular_values(C):
     return np.linalg.svd(C, compute_uv=False)
 
@@ -74,6 +82,11 @@ def untransposed(C):
     return np.diag(d**-0.5) @ E
 
 
+def scales_columns(C):
+    d, E = axes_by_svd(C)
+    return E.T / np.sqrt(d)
+
+
 def cholesky(C):
     return np.linalg.inv(np.linalg.cholesky(C))
 
@@ -118,6 +131,7 @@ WRONG = {
         (lambda X: np.dot(X.T, X) / len(X), "rows as samples"),
         (lambda X: np.dot(X, X.T), "did not average"),
         (lambda X: np.dot(X, X.T) / X.shape[0], "number of channels"),
+        (lambda X: np.dot(X, X.T) / X.size, "number of entries"),
         (lambda X: np.dot(X, X.T) / (X.shape[1] - 1), "T - 1"),
         (lambda X: X @ X.T / np.outer(*[np.linalg.norm(X, axis=1)] * 2), "correlation matrix"),
         (lambda X: np.cov(X, bias=True), "numpy.cov"),
@@ -132,6 +146,9 @@ WRONG = {
         (lambda C: tuple(map(np.flip, np.linalg.eigh(C))), "both axes"),
         (lambda C: np.linalg.svd(C)[:2], "returned E first"),
         (lambda C: scipy.linalg.eig(C), "no particular order"),
+        (by_eig(lambda d, E, order: (np.flip(d), np.fliplr(E))), "does not sort"),
+        (by_eig(lambda d, E, order: (d[order], E)), "left the eigenvectors"),
+        (by_eig(lambda d, E, order: (d[order], E[order])), "sorted the rows"),
         (with_axes(lambda d, E: (d, 2 * E)), "not orthonormal"),
         (with_axes(lambda d, E: (d, np.eye(len(d)))), "not the axis"),
     ],
@@ -140,6 +157,7 @@ WRONG = {
         (lambda C, floor: (np.linalg.eigh(C)[0] > floor).sum(), "floor is absolute"),
         (lambda C, floor: (C.diagonal() > floor * C.max()).sum(), "on the diagonal"),
         (lambda C, floor: sum(singular_values(C) / singular_values(C).sum() > floor), "the sum"),
+        (lambda C, floor: sum(singular_values(C) / np.max(C) > floor), "largest entry"),
         (lambda C, floor: sum(singular_values(C) > 1e-9 * np.linalg.norm(C, 2)), "fixed threshold"),
         (
             lambda C, floor: sum(singular_values(C) < floor * np.linalg.norm(C, 2)),
@@ -164,6 +182,7 @@ WRONG = {
         (using(lambda C: np.diag(1 / np.sqrt(np.diag(C)))), "still correlated"),
         (lambda X: (using(cholesky)(X)[0], using(cholesky)(X)[1].T), "not the matrix that made it"),
         (using(untransposed), "wrong directions"),
+        (using(scales_columns), "scales its columns"),
         (zca(eps=1e-6), "add a small number"),
         (zca(eps=1e-3), "add a small number"),
         (using(lambda C: 1 / np.sqrt(C)), "root of each entry"),

@@ -10,8 +10,10 @@ from unmix_lab.data import Array, recordings
 def data() -> dict[str, Array]:
     """Two voices at three microphones, each with its own offset."""
     voices = recordings("english", "italian", seconds=6)
-    mixtures = np.array([[0.5, 0.9], [1.6, 2.0], [1.3, 0.6]]) @ voices + [[2.0], [-1.0], [0.5]]
-    return {"voices": voices.astype(np.float32), "mixtures": (0.05 * mixtures).astype(np.float32)}
+    mixing = np.array([[0.5, 0.9], [1.6, 2.0], [1.3, 0.6]])
+    mixtures = mixing @ voices + [[2.0], [-1.0], [0.5]]
+    arrays = {"voices": voices, "mixing": 0.05 * mixing, "mixtures": 0.05 * mixtures}
+    return {name: array.astype(np.float32) for name, array in arrays.items()}
 
 
 LAB = Lab(

@@ -56,6 +56,11 @@ EXERCISE = Exercise(
             "the average is over samples.",
         ),
         Slip(
+            lambda X: covariance(X) / len(X),
+            "You divided by the number of entries in X, as `X.size` counts them. The average is "
+            "over the samples of one row.",
+        ),
+        Slip(
             lambda X: np.cov(X),
             "You divided by T - 1. That is the unbiased estimate, but this exercise asks for the "
             "plain average over T samples.",

@@ -22,7 +22,8 @@ def cases(rng: np.random.Generator) -> Cases:
     yield case("EEG in volts, with variances near 1e-12", [*strong, 0.2, 1e-13], 1e-12, 1e-10)
     yield case("16-bit samples, with variances near 1e8", [*strong, *spare, *spare], 1e8, 1e-10)
     yield case("a weak direction that is real", [1, 0.3, 1e-7, *spare], 1, 1e-10)
-    yield case("a high floor of 0.01", [1, 0.9, 0.8, 0.7, 0.012, 0.008, 1e-3], 50, 0.01)
+    # 0.0099 is so near the floor that it counts if anything less stands in for the largest.
+    yield case("a high floor of 0.01", [1, 0.9, 0.8, 0.7, 0.012, 0.0099, 1e-3], 50, 0.01)
     yield "uncorrelated channels, the first all but silent", np.diag([1e-14, *strong]), 1e-10
     yield case("quiet channels of full rank", [1, 0.5, 1e-3], 1e-9, 1e-6)
 
@@ -71,6 +72,11 @@ EXERCISE = Exercise(
         Slip(
             lambda C, floor: _count_above(np.linalg.eigvalsh(C), floor * np.trace(C)),
             "You compared with the sum of the eigenvalues. The floor is a share of the largest.",
+        ),
+        Slip(
+            lambda C, floor: _count_above(np.linalg.eigvalsh(C), floor * C.max()),
+            "Your threshold is too low. Is it a share of the largest eigenvalue? The largest entry "
+            "of C is smaller than that, and so is the mean of the eigenvalues.",
         ),
         Slip(
             lambda C, floor: len(C),

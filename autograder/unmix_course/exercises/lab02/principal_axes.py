@@ -25,6 +25,12 @@ def _axes_slip(
     return lambda C: change(*principal_axes(C))
 
 
+def _eig_slip(
+    change: Callable[[Array, Array], tuple[Array, Array]],
+) -> Callable[[Array], tuple[Array, Array]]:
+    return lambda C: change(*np.linalg.eig(C))
+
+
 EXERCISE = Exercise(
     reference=principal_axes,
     contract="""The principal axes of a covariance matrix, the strongest first.
@@ -79,6 +85,20 @@ EXERCISE = Exercise(
             lambda C: tuple(np.linalg.eig(C)),
             "`np.linalg.eig` returns the eigenvalues in no particular order. Sort them, and their "
             "vectors with them.",
+        ),
+        Slip(
+            _eig_slip(lambda d, E: (d[::-1], E[:, ::-1])),
+            "Reversing works after `eigh`, which sorts the eigenvalues. `eig` does not sort them.",
+        ),
+        Slip(
+            _eig_slip(lambda d, E: (np.sort(d)[::-1], E)),
+            "You sorted the eigenvalues, but left the eigenvectors in the order that `eig` gave "
+            "them. Each column must move with its eigenvalue.",
+        ),
+        Slip(
+            _eig_slip(lambda d, E: (np.sort(d)[::-1], E[np.argsort(-d)])),
+            "You sorted the rows of E along with the eigenvalues. The eigenvectors are its "
+            "columns.",
         ),
     ),
 )

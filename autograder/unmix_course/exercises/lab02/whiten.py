@@ -47,7 +47,7 @@ EXERCISE = Exercise(
     X: (channels, samples) floats, of full rank and not centred. Leave it unchanged.
     Returns (Z, V). V is (channels, channels), and Z = V @ center(X) has identity covariance.
     Any V that does this is right, whether the covariance divides by T or by T - 1.
-    X may be very quiet, so do not regularise.
+    X may be very quiet, so do not add a small number to the eigenvalues.
     """,
     results=("Z", "V"),
     points=4,
@@ -136,9 +136,10 @@ EXERCISE = Exercise(
         ),
         Slip(
             _whiten_slip(lambda d, E: E / np.sqrt(d)),
-            "V stretches by the right amounts, but along the wrong directions. Check the order of "
-            "the factors and the transpose: first turn the data with the transpose of E, and only "
-            "then rescale.",
+            "V stretches by the right amounts, but along the wrong directions. It must first turn "
+            "the data with the transpose of E, and then rescale, so each row of V has its own "
+            "scale. Check the transpose and the order of the factors. Dividing a matrix by a flat "
+            "array scales its columns, not its rows.",
             features=("gains", "linked"),
         ),
     ),
