@@ -1,53 +1,16 @@
 """The book's table, its two editions, and its refusal to publish anything stale or broken."""
 
-import html
 import re
 import shutil
-import zipfile
 
-import jupytext
 import pytest
 
 import unmix
-from courses import ROOT, new_course
+from courses import ROOT
+from leaks import EXERCISES, answers_in
 from sites import build, new_book
-from unmix_course.answers import answer_body
 from unmix_course.definitions import anchor
 from unmix_course.exercises import LABS
-from unmix_course.solutions import is_written
-
-EXERCISES = [exercise for lab in LABS.values() for exercise in lab.exercises]
-
-
-def squeezed(text):
-    """Without tags, escapes or spaces, so that highlighting and JSON cannot hide a line."""
-    text = html.unescape(re.sub(r"</?(span|a|code|em|strong)( [^<>]*)?>", "", text))
-    return re.sub(r"\s|\\n|\\", "", text)
-
-
-def telling_lines():
-    """For each exercise and written question, the lines that would give its answer away."""
-    lines = {
-        e.name: [line.partition("#")[0] for line in answer_body(e).splitlines()] for e in EXERCISES
-    }
-    for lab in LABS:
-        for cell in filter(is_written, jupytext.read(ROOT / "solutions" / f"{lab}.md").cells):
-            lines[cell.metadata.nbgrader.grade_id] = [
-                x for x in cell.source.splitlines() if len(x) > 70
-            ]
-    return {name: [x for x in map(squeezed, each) if len(x) > 24] for name, each in lines.items()}
-
-
-def answers_in(folder):
-    texts = []
-    for path in folder.rglob("*"):
-        if path.suffix == ".zip":
-            with zipfile.ZipFile(path) as archive:
-                texts += map(archive.read, archive.namelist())
-        elif path.is_file() and path.suffix not in (".png", ".jpg", ".webp", ".mp3", ".woff2"):
-            texts.append(path.read_bytes())
-    text = squeezed(b"\n".join(texts).decode(errors="ignore"))
-    return {name for name, lines in telling_lines().items() if any(x in text for x in lines)}
 
 
 def page(folder, name):
@@ -71,12 +34,6 @@ def test_chapter_module_and_lab_belong_together(lab):
 def test_every_chapter_has_a_lab():
     chapters = {path.stem for path in (ROOT / "book").glob("[0-9]*.md")}
     assert chapters == {lab.page for lab in LABS.values()}
-
-
-def test_no_released_lab_holds_any_answer(tmp_path):
-    new_course(tmp_path, *LABS)
-    assert answers_in(tmp_path / "source") == set(telling_lines())  # the search does find them
-    assert answers_in(tmp_path / "release") == set()
 
 
 def test_only_the_self_study_edition_holds_answers(sites):

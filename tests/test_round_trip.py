@@ -8,6 +8,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from courses import blank, exported, filled_in, hand_in, new_course, run
+from leaks import answers_in, telling_lines
 from unmix_course.exercises import LABS
 from unmix_course.solutions import is_answer
 
@@ -61,6 +62,11 @@ def python(script, folder):
 
 def code(notebook, keep=lambda cell: True):
     return "\n".join(c.source for c in notebook.cells if c.cell_type == "code" and keep(c))
+
+
+def test_no_released_lab_holds_any_answer(course):
+    assert answers_in(course.root / "source") == set(telling_lines())  # the search does find them
+    assert answers_in(course.root / "release") == set()
 
 
 def test_both_graders_give_the_same_marks(course, monkeypatch):
