@@ -46,7 +46,9 @@ sphinx:
     default_role: code
     autodoc_typehints: none
     autodoc_member_order: bysource
-    napoleon_use_ivar: true
+    autodoc_preserve_defaults: true
+    napoleon_custom_sections: [[Attributes, params_style]]
+    napoleon_attr_annotations: false
     napoleon_use_param: false
     napoleon_use_rtype: false
     toc_object_entries: false
