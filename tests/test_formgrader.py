@@ -1,4 +1,4 @@
-"""formgrader, on a Jupyter server of our own, opens what our grader wrote."""
+"""formgrader, on a Jupyter server of our own, opens what our grader wrote, plots and all."""
 
 import json
 import socket
@@ -12,7 +12,11 @@ import pytest
 from nbgrader.api import Gradebook
 
 from courses import exported, filled_in, hand_in, new_course
+from unmix_course.course import Course
 from unmix_course.grading.batch import grade
+
+PARTLY = "def numerical_rank(C, floor):\n    return sum(np.linalg.eigvalsh(C) > floor)"
+DOT = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7"  # a GIF of one pixel
 
 
 def fetch(address, method="GET"):
@@ -25,9 +29,22 @@ def fetch(address, method="GET"):
 def course(tmp_path_factory):
     course = new_course(tmp_path_factory.mktemp("course"), "lab02")
     answer = "Rotations keep it white. <img src=x onerror=alert(1)>"
-    hand_in(course, "lab02", "ada", filled_in(course, "lab02", why_not_enough=answer))
-    list(grade(course, "lab02"))
+    answer += " ![sketch](attachment:my%20sketch.gif) ![lost](attachment:lost.png)"
+    notebook = filled_in(course, "lab02", why_not_enough=answer, numerical_rank=PARTLY)
+    cell = next(cell for cell in notebook.cells if cell.id == "why_not_enough")
+    cell.attachments = {"my sketch.gif": {"image/gif": DOT}}
+    hand_in(course, "lab02", "ada", notebook)
+    (course.root / "book").mkdir()  # the book is published after the release
+    (course.root / "book/02-whitening.md").touch()
+    (course.root / "_config.yml").write_text("html: {baseurl: 'https://example.org/ica'}", "utf-8")
+    list(grade(Course(course.root), "lab02"))
     return course
+
+
+def test_feedback_has_the_students_plots_and_a_link_to_the_book(course):
+    page = (course.feedback("lab02", "ada") / "lab02.html").read_text(encoding="utf-8")
+    assert page.count('<img src="data:image/png') == 3
+    assert '<a href="https://example.org/ica/book/02-whitening.html#' in page
 
 
 @pytest.fixture(scope="module")
@@ -65,10 +82,13 @@ def test_a_mark_typed_in_chromium_reaches_the_export(course, address, browser):
     page.goto(f"{address}/formgrader/submissions/{notebook_id}/", wait_until="networkidle")
     text = page.inner_text("body")
     assert "Rotations keep it white" in text and "whiten passes all" in text and "onerror" in text
+    assert page.get_by_alt_text("sketch").evaluate("image => image.naturalWidth") == 1
+    before = float(exported(course, "lab02")["ada"]["score"])
     page.fill("#why_not_enough", "1.5")
     with page.expect_response(lambda response: response.request.method == "PUT"):
         page.keyboard.press("Tab")
-    assert exported(course, "lab02")["ada"]["score"] == "13.5" and not alerts
+    assert float(exported(course, "lab02")["ada"]["score"]) == pytest.approx(before + 1.5)
+    assert 10 < before < 11 and not alerts
 
 
 @pytest.mark.parametrize(

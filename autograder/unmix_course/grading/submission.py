@@ -1,12 +1,14 @@
 """Reading what a student handed in, and fitting it into a clean copy of the lab."""
 
+import contextlib
 import copy
 import hashlib
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from nbformat import NotebookNode, v4
 
@@ -17,6 +19,9 @@ MAX_NOTEBOOKS = 20
 MAX_CELLS = 1000
 # Only the instructor's own solved copy has these, when it is handed in as a trial.
 HIDDEN_TESTS = re.compile(r"\n### BEGIN HIDDEN TESTS\n.*", re.DOTALL)
+# A code cell that may hold a written answer: it opens with a comment or string, or has a sentence.
+PROSE = re.compile(r"""\A\s*[#"']|(?:\b[^\W\d]+,? ){6}""")
+PICTURES = ("image/png", "image/jpeg", "image/gif")  # not SVG, which can hold scripts
 
 
 class Unreadable(Exception):
@@ -40,7 +45,7 @@ class Cell:
 class Submission:
     """The master notebook with the student's cells in it, and what had to be repaired.
 
-    `has_notes` says whether the student added text cells, which might hold a written answer.
+    `has_notes` says whether the student added cells with text, which might hold a written answer.
     `absent` names the master's cells of which the notebook has no trace.
     """
 
@@ -54,7 +59,7 @@ def fingerprint(folder: Path) -> str:
     """Changes whenever the notebooks in a student's folder do."""
     digest = hashlib.sha256()
     for path in (*_notebooks(folder), *folder.glob("origin.json")):
-        with path.open("rb") as file:
+        with contextlib.suppress(OSError), path.open("rb") as file:  # grading it will say why
             digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()
 
@@ -95,12 +100,15 @@ def worth_marking(versions: list[tuple[str, bytes]], lab: str, master: NotebookN
 
 def fit_into(master: NotebookNode, name: str, content: bytes, lab: str) -> Submission:
     """Every cell of the master, with the student's answers in place and their own cells between."""
+    exercises = [grade_id(c) for c in master.cells if is_answer(c) and c.cell_type == "code"]
     cells = _read_cells(name, content)
+    retyped = _make_code_again(cells, exercises)
     slots = _find_slots(cells, master.cells)
     if not any(is_answer(master.cells[slot]) for slot in slots.values()):
         raise Unrelated(f"{name} holds none of the exercises of {lab}")
 
     repairs = [] if name == f"{lab}.ipynb" else [f"read {name}"]
+    repairs += [f"ran {exercise} from a text cell" for exercise in retyped]
     notebook = copy.deepcopy(master)
     groups = [[], *([cell] for cell in notebook.cells)]  # group k + 1 starts with master cell k
     group, has_notes, found = 0, False, []
@@ -119,20 +127,39 @@ def fit_into(master: NotebookNode, name: str, content: bytes, lab: str) -> Submi
             groups[group].append(
                 (v4.new_code_cell if cell.is_code else v4.new_markdown_cell)(cell.source)
             )
-            has_notes |= not cell.is_code
+            has_notes |= not cell.is_code or bool(PROSE.search(cell.source))
 
     notebook.cells = [cell for group in groups for cell in group]
-    absent = [
-        grade_id(c) for k, c in enumerate(master.cells) if grade_id(c) and k not in slots.values()
-    ]
+    absent = []
+    for k, (original, *_) in enumerate(groups[1:]):
+        if k in slots.values() or not (lost := grade_id(original)):
+            continue
+        if any(_defines(cell, lost) for cell in cells):  # our stub must not replace their function
+            original.source = f"# {lost} is defined in another cell."
+            found.append(lost)
+        else:
+            absent.append(lost)
     if found:
         repairs.append(f"found {_few(found, 'answers')} without the cell metadata")
     if absent:
         repairs.append(f"restored {_few(absent, 'missing cells')}")
-    for answer in map(grade_id, filter(is_answer, master.cells)):
-        if sum(_defines(cell, answer) for cell in cells) > 1:
-            repairs.append(f"used the last definition of {answer}")
+    for exercise in exercises:
+        if sum(_defines(cell, exercise) for cell in cells) > 1:
+            repairs.append(f"used the last definition of {exercise}")
     return Submission(notebook, repairs, has_notes, set(absent))
+
+
+def _make_code_again(cells: list[Cell], exercises: list[str]) -> list[str]:
+    """Undo the one key that turns an answer's cell into text. Returns the exercises that had it."""
+    retyped = []
+    for exercise in exercises:
+        if any(_defines(cell, exercise) for cell in cells):
+            continue
+        for i, cell in enumerate(cells):
+            if exercise in cell.names and _defines(code := replace(cell, is_code=True), exercise):
+                cells[i] = code
+                retyped.append(exercise)
+    return retyped
 
 
 def _few(names: list[str], kind: str) -> str:
@@ -140,7 +167,7 @@ def _few(names: list[str], kind: str) -> str:
 
 
 def _notebooks(folder: Path) -> list[Path]:
-    paths = folder.rglob("*.ipynb")
+    paths = folder.rglob("*.[iI][pP][yY][nN][bB]")
     hidden = (".", "__MACOSX")
     return sorted(
         path
@@ -152,8 +179,11 @@ def _notebooks(folder: Path) -> list[Path]:
 
 
 def _read(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(MAX_NOTEBOOK_BYTES + 1)
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_NOTEBOOK_BYTES + 1)
+    except OSError as error:
+        raise Unreadable(f"{path.name} cannot be opened: {error.strerror}") from None
 
 
 def _read_cells(name: str, content: bytes) -> list[Cell]:
@@ -163,7 +193,7 @@ def _read_cells(name: str, content: bytes) -> list[Cell]:
         cells = [
             Cell(
                 cell["cell_type"] == "code",
-                HIDDEN_TESTS.sub("", "".join(cell["source"]).encode(errors="replace").decode()),
+                _source(cell),
                 (cell.get("metadata", {}).get("nbgrader", {}).get("grade_id"), cell.get("id")),
             )
             for cell in json.loads(content)["cells"]
@@ -173,6 +203,20 @@ def _read_cells(name: str, content: bytes) -> list[Cell]:
     if len(cells) > MAX_CELLS:
         raise Unreadable(f"{name} has over {MAX_CELLS} cells")
     return cells
+
+
+def _source(cell: dict[str, Any]) -> str:
+    """A cell's text, with its pasted pictures inside it, so that a marker sees them."""
+    source = HIDDEN_TESTS.sub("", "".join(cell["source"]).encode(errors="replace").decode())
+    if cell["cell_type"] == "code":
+        return source
+    for name, bundle in (cell.get("attachments") or {}).items():
+        if kind := next((kind for kind in PICTURES if kind in bundle), None):
+            picture = re.sub(r"[^A-Za-z0-9+/=]", "", "".join(bundle[kind]))
+            link = rf"\(attachment:(?:{re.escape(name)}|{re.escape(quote(name))})(?=[ )])"
+            source = re.sub(link, f"(data:{kind};base64,{picture}", source, count=1)
+    # formgrader cannot open a notebook that refers to an attachment that it lacks.
+    return re.sub(r"attachment:(?=\S)", "attachment-left-out:", source)
 
 
 def _find_slots(cells: list[Cell], master: list[NotebookNode]) -> dict[int, int]:
@@ -194,4 +238,5 @@ def _find_slots(cells: list[Cell], master: list[NotebookNode]) -> dict[int, int]
 
 
 def _defines(cell: Cell, name: str) -> bool:
-    return cell.is_code and bool(re.search(rf"^def {re.escape(name)}\(", cell.source, re.MULTILINE))
+    pattern = rf"(?m)^(?:def +{re.escape(name)} *\(|{re.escape(name)} *= *lambda\b)"
+    return cell.is_code and bool(re.search(pattern, cell.source))

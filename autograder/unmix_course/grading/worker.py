@@ -3,6 +3,8 @@
 The packages imported here, used or not, are the ones that a confined worker can read.
 """
 
+import __future__
+
 import ast
 import io
 import linecache
@@ -32,6 +34,8 @@ from unmix_lab.rules import ALLOWED
 
 DEFINITIONS = ast.FunctionDef | ast.ClassDef | ast.Import | ast.ImportFrom
 DPI = 72
+# Each statement is compiled alone, which would lose `from __future__ import annotations`.
+LAZY_ANNOTATIONS = __future__.annotations.compiler_flag
 
 
 class Notebook(io.TextIOBase):
@@ -105,7 +109,8 @@ class Notebook(io.TextIOBase):
                     if value is not None:
                         display(value)
                 else:
-                    exec(compile(ast.Module([statement], []), filename, "exec"), names)
+                    module = ast.Module([statement], [])
+                    exec(compile(module, filename, "exec", LAZY_ANNOTATIONS), names)
         except BaseException as error:
             self.write(f"{type(error).__name__} on line {statement.lineno}: {error}\n")
             names.update(_stand_ins(statement))

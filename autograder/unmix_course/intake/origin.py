@@ -1,7 +1,7 @@
 """Where a student's work came from. `collect` leaves this beside it."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 
 from unmix_course.files import replace_file
@@ -41,6 +41,11 @@ class Origin:
 
     @classmethod
     def load(cls, folder: Path) -> "Origin":
-        """Work that was put there by hand has an empty one."""
-        path = folder / FILE
-        return cls(**json.loads(path.read_bytes())) if path.exists() else cls()
+        """Work that was put there by hand has an empty one, even if it brings a file so named."""
+        try:
+            origin = cls(**json.loads((folder / FILE).read_bytes()))
+        except (OSError, ValueError, TypeError, RecursionError):
+            return cls()
+        if [*map(type, astuple(origin))] != [*map(type, astuple(cls()))]:
+            return cls()
+        return origin if all(isinstance(x, str) for x in origin.repairs + origin.refused) else cls()
