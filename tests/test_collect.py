@@ -205,3 +205,10 @@ def test_a_roster_keeps_names_in_any_script(course, work):
         course, {"s1/lab02.ipynb": work("a")}, roster=f"student_id,name\ns1,{name}\ns2,Zoë Müller\n"
     )
     assert [person.name for person in Roster.of(course).people.values()] == [name, "Zoë Müller"]
+
+
+def test_plain_names_with_numbers_are_not_taken_for_canvas_or_moodle(course, work):
+    roster = "Username,First name,Last name,Email,Group\n"
+    roster += "asmith2,A,Smith,a@example.org,x\nbjones2,B,Jones,b@example.org,x\n"
+    result = take(course, {f"lab_02_{i}_x.ipynb": work(str(i)) for i in (11, 12)}, roster=roster)
+    assert (result.new, result.missing) == (["11_x", "12_x"], ["asmith2", "bjones2"])

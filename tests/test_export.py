@@ -53,9 +53,11 @@ def course(tmp_path_factory):
     work = nbformat.writes(filled_in(course, LAB))
     canvas = {f"x_{i}_9{i}_lab02.ipynb": "{" if i == 3 else work for i in (1, 2, 3, 5, 6)}
     moodle = {f"Li Wei_{i}_assignsubmission_file_/lab02.ipynb": work for i in (21, 22)}
-    for files in (canvas, moodle):
+    for files in (canvas, moodle, {"ZM2/lab02.ipynb": work}):
         collect(course, LAB, zip_of(course.root / "download.zip", files))
-    list(grade(course, LAB))
+    with (course.root / "roster.csv").open("a", encoding="utf-8") as roster:
+        roster.write("4,,,4\n")
+    list(grade(course, LAB, workers=1))
     for student, score in {"1": 1.25, "5": 2, "Li-Wei": 2, "Li-Wei-2": 0}.items():
         mark_by_hand(course, student, score)
     return course
@@ -99,6 +101,13 @@ def test_moodle_in_german_is_scaled_and_keeps_namesakes_apart(course, tmp_path):
     assert [row[4] for row in rows[1:]] == ["75", "100"] and "scaled" in result.notes[1]
 
 
+def test_work_in_a_folder_named_by_login_finds_its_row(course, tmp_path):
+    rows, _ = filled(
+        course, tmp_path, [CANVAS[0], ["Zed", "4", "", "zm2", "", "", ""]], partial=True
+    )
+    assert rows[1][-1] == "12"
+
+
 def test_decimal_commas_are_kept(course, tmp_path):
     rows, _ = filled(
         course, tmp_path, [[c.replace(".", ",") for c in row] for row in CANVAS], delimiter=";"
@@ -111,6 +120,11 @@ def test_decimal_commas_are_kept(course, tmp_path):
     [
         ([[*CANVAS[0], "Lab 02 again (9)"], *CANVAS[1:]], "--column"),
         ([row[:-1] for row in CANVAS], "--column"),
+        ([[*CANVAS[0][:-1], "Lab12 (8)"], *CANVAS[1:]], "--column"),
+        (
+            [CANVAS[0], ["A", "7", "zm2", "", "", "", ""], ["B", "8", "", "zm2", "", "", ""]],
+            "A's or",
+        ),
         ([CANVAS[0], ["Stranger", "77", "", "", "", "", ""]], "Nobody in"),
         ([CANVAS[0], ["Rounded", "1.2E+11", "", "", "", "", ""]], "rounded an id"),
         ([CANVAS[0], [*CANVAS[1][:-1], "n/a"], *CANVAS[2:]], "not one number"),
@@ -124,7 +138,7 @@ def test_an_unclear_file_is_refused(course, tmp_path, rows, cause):
 
 
 def test_feedback_is_named_for_upload(course, tmp_path):
-    assert write_feedback_zip(course, LAB, tmp_path / "feedback.zip") == 7
+    assert write_feedback_zip(course, LAB, tmp_path / "feedback.zip") == 8
     with zipfile.ZipFile(tmp_path / "feedback.zip") as archive:
         assert b"14.5 of 16" in archive.read("x_1_91_lab02-feedback.html")
         assert b"16 of 16" in archive.read("Li Wei_21_assignsubmission_file_lab02-feedback.html")

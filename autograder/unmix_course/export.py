@@ -36,7 +36,7 @@ def export(course: Course, lab: str, path: Path) -> Exported:
             "Canvas or Moodle, give it with --fill."
         )
     with Marks.open(course, lab) as marks:
-        rows, maximum = list(standings(marks)), marks.maximum
+        rows, maximum = standings(marks), marks.maximum
     writer = csv.writer(text := io.StringIO())
     writer.writerow(COLUMNS)
     for row in rows:
@@ -115,15 +115,24 @@ def _owners(
     """Whose mark goes on each line. The id that came with the work is surer than the roster."""
     origins = {student: Origin.load(course.submitted(lab, student)) for student in rows}
     by_key = {o.key: student for student, o in origins.items() if o.system == sheet.system}
-    keyed, roster = set(by_key.values()), Roster.of(course)
+    keyed, roster, names = set(by_key.values()), Roster.of(course), count_names(sheet.lines)
+    unkeyed = {
+        student.casefold(): row
+        for student, row in rows.items()
+        if student not in keyed and row.kind != "missing"
+    }
     owners: dict[Line, Standing | None] = {}
-    names = count_names(sheet.lines)
+    claimed: dict[str, Line] = {}
     for line in sheet.lines:
-        student = by_key.get(line.key)
-        if student is None:
-            guesses = (roster.find(line, names), *line.aliases)
-            student = next((each for each in guesses if each in rows and each not in keyed), None)
-        owners[line] = rows.get(student or "")
+        guesses = [each.casefold() for each in (roster.find(line, names), *line.aliases) if each]
+        guess = next((unkeyed[each] for each in guesses if each in unkeyed), None)
+        owners[line] = row = rows[by_key[line.key]] if line.key in by_key else guess
+        if row and (first := claimed.setdefault(row.student, line)).key != line.key:
+            raise CourseError(
+                f"The work of {row.student} could be {first.name}'s or {line.name}'s, in rows "
+                f"{first.row + 1} and {line.row + 1} of {sheet.path}. Delete the row that is not "
+                "theirs from a copy of the file, and fill that."
+            )
     return owners
 
 

@@ -1,9 +1,11 @@
 """Which of a student's files is the work to mark."""
 
 import hashlib
+import lzma
 import re
 import zipfile
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
@@ -17,7 +19,15 @@ from unmix_course.intake.roster import safe_id
 
 NOTEBOOK = re.compile(r"(?i).*\.ipynb(\.json|\.txt)?")
 ZIP = re.compile(r"(?i).*\.zip")
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError)
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,
+    OSError,
+    ValueError,
+)
 MAX_NESTING = 2
 MAX_STUDENT_BYTES = 3 * MAX_NOTEBOOK_BYTES
 
@@ -32,11 +42,15 @@ class Version:
     refusal: str = ""
 
 
-def choose_files(sender: Sender, lab: str, master: NotebookNode) -> tuple[dict[str, bytes], Origin]:
+def choose_files(
+    sender: Sender, lab: str, master: Callable[[], NotebookNode]
+) -> tuple[dict[str, bytes], Origin]:
     """The files to keep, by their new names. Several notebooks stay if none can be preferred."""
-    found = _versions(sender.uploads)
-    contents = [(each.name, each.content or each.refusal.encode()) for each in found]
-    best, repairs = [found[i] for i in worth_marking(contents, lab, master)], []
+    best = found = _versions(sender.uploads)
+    if len(found) > 1:
+        contents = [(each.name, each.content or each.refusal.encode()) for each in found]
+        best = [found[i] for i in worth_marking(contents, lab, master())]
+    repairs = []
     if len({each.upload.version for each in best}) > 1:
         latest = max(each.upload.version for each in best)
         best = [each for each in best if each.upload.version == latest]

@@ -1,11 +1,13 @@
 """From a download to submitted/STUDENT/LAB/LAB.ipynb. The download itself is never changed."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+
+from nbformat import NotebookNode
 
 from unmix_course.course import Course, CourseError
 from unmix_course.files import replace_file
-from unmix_course.handout import blank_notebook
 from unmix_course.intake.archives import entries_of
 from unmix_course.intake.choosing import choose_files
 from unmix_course.intake.layouts import Sender, sort_by_sender
@@ -30,7 +32,7 @@ def collect(
 ) -> Collected:
     """Copy each student's notebook into `submitted`. `time` stamps the work that is new."""
     course.require_released(lab)
-    master, roster = blank_notebook(course.source(lab) / f"{lab}.ipynb"), Roster.of(course)
+    master, roster = cache(lambda: _master(course, lab)), Roster.of(course)
     ours, theirs = course.root.resolve() / "submitted", download.resolve()
     if ours.is_relative_to(theirs) or theirs.is_relative_to(ours):
         raise CourseError(f"{download} holds the course's own folders. Name the download instead.")
@@ -60,6 +62,13 @@ def collect(
     ]
     result.missing = [each for each in roster.people if not course.submitted(lab, each).is_dir()]
     return result
+
+
+def _master(course: Course, lab: str) -> NotebookNode:
+    """Only a student with several notebooks needs this, and nbgrader is slow to import."""
+    from unmix_course.handout import blank_notebook
+
+    return blank_notebook(course.source(lab) / f"{lab}.ipynb")
 
 
 def _identify(

@@ -9,7 +9,7 @@ from unmix_course.intake.archives import Entry
 MOODLE = re.compile(r"(?P<prefix>(?P<name>.*)_(?P<key>\d+)_assignsubmission_)[a-z]+_?(?P<file>.*)")
 CANVAS = re.compile(
     r"(?P<prefix>(?:(?P<name>.*?)_)??(?P<late>(?:LATE|late)_)?"
-    r"(?P<key>anon_[A-Za-z0-9]+|\d+)_(?:(?P<version>\d+)_|(?=(?:text|link)\.html$)))(?P<file>.+)"
+    r"(?P<key>anon_[A-Za-z0-9]+|[1-9]\d*)_(?:(?P<version>\d+)_|(?=(?:text|link)\.html$)))(?P<file>.+)"
 )
 
 

@@ -9,6 +9,7 @@ from unmix_course.intake.tables import Table, as_number, from_text, label
 
 # "Participant 12", in some language.
 PARTICIPANT = re.compile(r"(?:[^\W\d_][^\d@]{3,}?|[^\x00-\x7f]+ ?)(\d+)\D{0,3}")
+EMAIL = re.compile(r"\S+@\S+$")
 HEADINGS = {
     "id": ("studentid", "id", "idnumber", "studentnumber", "username", "login"),
     "name": ("name", "fullname", "student", "studentname"),
@@ -50,6 +51,8 @@ class GradeSheet:
         )
         for system, reader in readers.items():
             for top, header in enumerate(rows[:20]):
+                if not header or PARTICIPANT.fullmatch(header[0]) or any(map(EMAIL.match, header)):
+                    continue  # a student's row is no header
                 body = {
                     i: row + [""] * len(header)
                     for i, row in enumerate(rows)
@@ -84,7 +87,7 @@ class GradeSheet:
                 i for i, h in enumerate(self.header) if wanted.casefold() in h.casefold()
             ]
         elif self.system == "canvas":
-            pattern = rf"(?i)(?<![a-z])lab\w*?[\W_]*0*{int(lab[3:])}(?!\d).*\(\d+\)$"
+            pattern = rf"(?i)(?<![a-z])lab[^\W\d]*[\W_]*0*{int(lab[3:])}(?!\d).*\(\d+\)$"
             found = [i for i, heading in enumerate(self.header) if re.search(pattern, heading)]
         elif "grade" in labels:
             found = [labels.index("grade")]
@@ -153,12 +156,13 @@ def _canvas(header: list[str], body: Body) -> list[Line] | None:
 
 def _moodle(header: list[str], body: Body) -> list[Line] | None:
     # In German, its first column is "ID". A plain list's ids have no word before their number.
-    if len(header) < 5 or not all(header[:5]) or header[0] in ("studentid", *HEADINGS["name"]):
+    plain = {*HEADINGS["id"], *HEADINGS["name"]} - {"id"}
+    if len(header) < 5 or not all(header[:5]) or header[0] in plain:
         return None
     lines = []
     for i, row in body.items():
         if match := PARTICIPANT.fullmatch(row[0]):
-            email = next((cell for cell in row[2:5] if re.fullmatch(r"\S+@\S+", cell)), "")
+            email = next(filter(EMAIL.match, row[2:5]), "")
             aliases = (email, email.partition("@")[0]) if email else ()
             lines.append(Line(i, row[1], str(int(match[1])), email, aliases=aliases))
     return lines if 2 * len(lines) > len(body) else None
