@@ -1,19 +1,12 @@
-"""An autograder for Gradescope: making its zip, and, run as a module, grading there."""
+"""Making the zip of an autograder for Gradescope. `grading.gradescope` is what runs there."""
 
-import json
-import re
-import sys
 import zipfile
-from contextlib import closing
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
 import unmix_lab
-from unmix_course.course import Course, CourseError
-from unmix_course.files import drafting, replace_file
-from unmix_course.grading.examiner import Examiner
-from unmix_course.grading.runner import Runner
+from unmix_course.course import Course
+from unmix_course.files import drafting
 
 NEEDED = ("numpy", "scipy", "matplotlib", "soundfile", "ipython", "nbgrader", "jupytext", "psutil")
 FOR_LINUX = ("landlock>=1.0.0.dev5", "pyseccomp")
@@ -28,7 +21,7 @@ RUN = """#!/usr/bin/env bash
 set -euo pipefail
 root="${{AUTOGRADER:-/autograder}}"
 export PYTHONPATH="$root/source/packages"
-"$root/source/venv/bin/python" -P -m unmix_course.gradescope "$root" {lab} {seconds} {mode}
+"$root/source/venv/bin/python" -P -m unmix_course.grading.gradescope "$root" {lab} {seconds} {mode}
 """
 
 
@@ -55,39 +48,3 @@ def write_autograder(course: Course, lab: str, path: Path, seconds: float, confi
                 inside = file.relative_to(folder)
                 if file.is_file() and not {"__pycache__", "exercises", "parts"} & {*inside.parts}:
                     archive.write(file, f"{name}/{inside.as_posix()}")
-
-
-def results(root: Path, lab: str, seconds: float, confined: bool) -> dict[str, Any]:
-    """The marks for code, in Gradescope's form. Students see them once they are published."""
-    course = Course(root / "source" / "course")
-    examiner = Examiner.of(course, lab)
-    with closing(Runner(course.source(lab) / "data", seconds, confined=confined)) as runner:
-        record, marked = examiner.examine(root / "submission", runner)
-    report = {
-        "output": re.sub(r"^graded$", "Your notebook was read.", str(record)),
-        "output_format": "text",
-    }
-    if not marked:  # Gradescope needs a score, so tell the student at once that there is none
-        advice = "This has NOT been marked. Hand in your notebook again, as one .ipynb file."
-        return report | {"output": f"{advice}\n{record}", "score": 0, "visibility": "visible"}
-    tests = [
-        {
-            "name": name,
-            "score": verdict.score,
-            "max_score": verdict.max_score,
-            "output": f"{verdict.message}\n{verdict.reading}".strip(),
-            "output_format": "text",
-            "visibility": "after_published",
-        }
-        for name, verdict in marked.verdicts.items()
-    ]
-    return report | {"tests": tests, "visibility": "visible"}
-
-
-if __name__ == "__main__":
-    folder, name, limit, how = Path(sys.argv[1]), *sys.argv[2:]
-    try:
-        outcome = results(folder, name, float(limit), how == "confined")
-    except CourseError as error:  # with no results, Gradescope shows a failure and not a zero
-        sys.exit(str(error))
-    replace_file(folder / "results" / "results.json", json.dumps(outcome))
