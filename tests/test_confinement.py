@@ -16,6 +16,7 @@ import unmix_course
 from courses import exported, filled_in, hand_in, new_course, run
 from unmix_course.grading import runner as runners
 from unmix_course.grading.runner import Runner
+from unmix_course.grading.watchdog import watching
 from unmix_lab.task import Task
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="confinement needs Linux")
@@ -152,6 +153,19 @@ def test_the_instructors_variables_are_not_there(printed):
 def test_limits_hold(printed, cell, outcome):
     output = printed(cell, "print('next')")
     assert outcome in output and output.endswith("next\n")
+
+
+def test_waiting_for_a_processor_costs_no_time(tmp_path):
+    child = subprocess.Popen([sys.executable, "-c", "while True: pass"])
+    try:
+        with watching(child.pid, 0.5, tmp_path) as too_slow:
+            psutil.Process(child.pid).suspend()
+            assert not too_slow.wait(1)
+            psutil.Process(child.pid).resume()
+            assert too_slow.wait(60)
+    finally:
+        child.kill()
+        child.wait()
 
 
 def test_nothing_is_left_running(course):

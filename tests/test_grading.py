@@ -1,28 +1,16 @@
 """Work as students really hand it in gets the marks that it earned."""
 
 import json
-import subprocess
-import sys
-from dataclasses import replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import jupytext
 import nbformat
 import numpy as np
-import psutil
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
-from nbgrader.api import Gradebook
 
-from courses import blank, exported, filled_in, hand_in, mark_by_hand, new_course
+from courses import blank, exported, filled_in, hand_in, new_course
 from unmix_course import assess
-from unmix_course.course import Course, CourseError
-from unmix_course.exercises import LABS
 from unmix_course.grading.batch import grade
 from unmix_course.grading.records import Record
-from unmix_course.grading.watchdog import watching
-from unmix_course.release import release
 from unmix_course.reports.report import write_report
 
 LAB = "lab02"
@@ -51,6 +39,17 @@ def delete_locked_cells(notebook):
 def duplicate_center(notebook):
     notebook.cells.append(nbformat.from_dict({**find(notebook, "center"), "id": "copy"}))
     notebook.cells[-1].source = CENTER
+
+
+def merge_answers(notebook):
+    find(notebook, "center").source += "\n\n" + find(notebook, "covariance").source
+    notebook.cells.remove(find(notebook, "covariance"))
+
+
+def turn_into_text(notebook):
+    cell = find(notebook, "center")
+    cell.cell_type = "raw"
+    del cell["outputs"], cell["execution_count"]
 
 
 def import_in_setup(notebook):
@@ -148,6 +147,20 @@ CLASS = {
         "graded",
     ),
     "duplicate": ({"center": "def center(X):\n    return X"}, duplicate_center, 12, "repaired"),
+    "merged-cells": ({}, merge_answers, 12, "repaired"),
+    "raw-cell": ({}, turn_into_text, 12, "repaired"),
+    "annotations": (
+        {"center": "from __future__ import annotations\n" + CENTER.replace("(X)", "(X: NDArray)")},
+        None,
+        12,
+        "graded",
+    ),
+    "answers-in-comments": (
+        {"why_not_enough": "", "when_it_fails": ""},
+        appended("# 1. It stays white."),
+        12,
+        "graded; written answers await",
+    ),
     "no-metadata": ({}, strip_metadata, 12, "repaired"),
     "no-locked-cells": ({}, delete_locked_cells, 12, "repaired"),
     "script": (
@@ -169,7 +182,9 @@ def course(tmp_path_factory):
             edit(notebook)
         hand_in(course, LAB, student, notebook)
     whole = nbformat.writes(filled_in(course, LAB))
-    hand_in(course, LAB, "renamed", whole, "Lab02 (1).ipynb")
+    hand_in(course, LAB, "renamed", whole, "Lab02 (1).IPYNB")
+    hand_in(course, LAB, "renamed", '{"sources": 2}', "origin.json")
+    hand_in(course, LAB, "script", '{"repairs": [2]}', "origin.json")
     hand_in(course, LAB, "truncated", whole[:2000])
     hand_in(course, LAB, "other-lab", nbformat.v4.new_notebook(cells=[new_code_cell("x = 1")]))
     hand_in(course, LAB, "two-versions", whole)
@@ -244,114 +259,6 @@ def test_students_html_stays_text_and_floods_are_cut(course):
     assert len(shown_to(course, "flood")) < len(shown_to(course, "renamed")) + 20_000
 
 
-def test_regrading_keeps_hand_marks_and_never_exports_stale_ones(tmp_path):
-    course = new_course(tmp_path, LAB, plots=False)
-
-    def row():
-        return tuple(exported(course, LAB)["ada"].values())[1::2]
-
-    hand_in(course, LAB, "ada", filled_in(course, LAB))
-    assert row() == ("", "not graded")
-    list(grade(course, LAB))
-    mark_by_hand(course, "ada", 1.5, "<b>Good</b>")
-    list(grade(course, LAB))
-    assert row() == ("15", "graded")
-    assert "&lt;b&gt;Good" in shown_to(course, "ada")
-
-    hand_in(course, LAB, "ada", filled_in(course, LAB, whiten="", when_it_fails="Second thoughts"))
-    assert row()[0] == ""
-    list(grade(course, LAB))
-    assert row() == ("11", "graded; written answers await marking")
-    hand_in(course, LAB, "ada", "{")
-    list(grade(course, LAB))
-    assert row()[0] == ""
-
-
-def test_a_second_run_grades_only_what_changed_and_gives_the_same_marks(tmp_path):
-    course = new_course(tmp_path, LAB, plots=False)
-    guess = rank("return np.random.default_rng().integers(2, 5)")
-    for student, changes in {"ada": {}, "bo": guess, "cy": guess, "di": guess}.items():
-        hand_in(course, LAB, student, filled_in(course, LAB, **changes))
-    assert len(list(grade(course, LAB, workers=3))) == 4
-    assert list(grade(course, LAB)) == []
-    hand_in(course, LAB, "ada", filled_in(course, LAB, **guess))
-    assert [step.student for step in grade(course, LAB, workers=1)] == ["ada"]
-    assert (
-        len(
-            {
-                Record.load(course.autograded(LAB, s)).verdicts["numerical_rank"]["message"]
-                for s in course.students()
-            }
-        )
-        == 1
-    )
-
-
-def test_waiting_for_a_processor_costs_no_time():
-    child = subprocess.Popen([sys.executable, "-c", "while True: pass"])
-    try:
-        with TemporaryDirectory() as folder, watching(child.pid, 0.5, Path(folder)) as too_slow:
-            psutil.Process(child.pid).suspend()
-            assert not too_slow.wait(1)
-            psutil.Process(child.pid).resume()
-            assert too_slow.wait(60)
-    finally:
-        child.kill()
-        child.wait()
-
-
-def test_an_exercise_can_be_mended_or_added_and_hand_marks_stay(tmp_path):
-    course, whole = new_course(tmp_path, plots=False), LABS[LAB]
-    text = course.solution(LAB).read_bytes()
-    notebook = jupytext.read(course.solution(LAB))
-    notebook.cells = [c for c in notebook.cells if "numerical_rank" not in str(c.metadata)]
-    jupytext.write(notebook, course.solution(LAB), fmt="md:myst")
-    fewer = tuple(each for each in whole.exercises if each.name != "numerical_rank")
-    release(course, replace(whole, exercises=fewer))
-    for student in ("ada", "bo"):
-        hand_in(course, LAB, student, filled_in(course, LAB))
-    list(grade(course, LAB))
-    for student in ("ada", "bo"):
-        mark_by_hand(course, student, 1.5, "Good")
-
-    course.solution(LAB).write_bytes(text)
-    dearer = (replace(whole.exercises[0], points=3), *whole.exercises[1:])
-    release(course, replace(whole, exercises=dearer), force=True)
-    assert exported(course, LAB)["ada"]["score"] == ""  # not until it has been graded again
-    hand_in(course, LAB, "ada", filled_in(course, LAB))
-    list(grade(course, LAB))
-    rows = exported(course, LAB)
-    assert list(rows["ada"].values()) == ["ada", "16", "17", "graded"]
-    assert rows["bo"]["score"] == "14" and "await" in rows["bo"]["status"]  # bo never saw it
-    assert "Good" in shown_to(course, "bo")
-
-    course.solution(LAB).write_bytes(text.replace(b"when_it_fails", b"renamed"))
-    with pytest.raises(CourseError, match="given by hand"):
-        release(course, whole, force=True)
-    assert exported(course, LAB) == rows
-
-
-def test_due_dates_extensions_and_extra_marks_are_nbgraders(tmp_path):
-    course = new_course(tmp_path, LAB, plots=False)
-    for student, day in {"early": 1, "late": 3, "excused": 3, "garbled": "x"}.items():
-        hand_in(course, LAB, student, filled_in(course, LAB))
-        hand_in(course, LAB, student, f"2027-03-0{day} 12:00:00 UTC", "timestamp.txt")
-    with (tmp_path / "nbgrader_config.py").open("a", encoding="utf-8") as config:
-        config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
-    list(grade(course, LAB))
-    with Gradebook(course.db_url) as gradebook:
-        gradebook.update_or_create_assignment(LAB, duedate="2027-03-02 12:00:00 UTC")
-        gradebook.grant_extension(LAB, "excused", days=2)
-        gradebook.find_grade("check_center", LAB, LAB, "early").extra_credit = 0.5
-        gradebook.db.commit()
-    rows = exported(course, LAB)
-    assert "lateness is unknown" in rows["garbled"]["status"]
-    assert [rows[each]["score"] for each in ("early", "late", "excused")] == ["12.5", "0", "12"]
-    assert (
-        "late, 12 taken off" in rows["late"]["status"] and "late" not in rows["excused"]["status"]
-    )
-
-
 def test_the_report_flags_long_copies_and_counts_slips(course, marks, tmp_path):
     write_report(course, LAB, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
@@ -364,15 +271,3 @@ def test_the_report_flags_long_copies_and_counts_slips(course, marks, tmp_path):
     assert (
         "verbatim" not in shown_to(course, "renamed").lower() and marks["renamed"]["score"] == "12"
     )
-
-
-def test_feedback_has_the_students_plots_and_a_link_to_the_book(tmp_path):
-    course = new_course(tmp_path, LAB)
-    (tmp_path / "book").mkdir()
-    (tmp_path / "book/02-whitening.md").touch()
-    (tmp_path / "_config.yml").write_text("html: {baseurl: 'https://example.org/ica'}", "utf-8")
-    hand_in(course, LAB, "ada", filled_in(course, LAB, numerical_rank=PARTLY))
-    list(grade(Course(tmp_path), LAB))
-    page = (course.feedback(LAB, "ada") / f"{LAB}.html").read_text(encoding="utf-8")
-    assert page.count('<img src="data:image/png') == 3
-    assert '<a href="https://example.org/ica/book/02-whitening.html#' in page

@@ -1,6 +1,5 @@
 """The `unmix-course` command. Each subcommand imports what it needs, so that help is instant."""
 
-import os
 import sys
 from collections import defaultdict
 from datetime import UTC, datetime
@@ -55,6 +54,8 @@ def _say(*lines: str) -> None:
 @click.group(cls=Commands)
 def main() -> None:
     """Release, collect, grade and export the labs of Unmix. Run it in the course folder."""
+    # jsonschema imports this if it can, which takes a second, for a format that notebooks lack.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 @main.command()
@@ -157,7 +158,8 @@ def export(lab: str, to: Path | None, fill: Path | None, column: str | None, par
     for name, reason in result.left_empty:
         reasons[reason].append(name)
     _say(*(f"No mark for {'; '.join(names)}: {reason}" for reason, names in reasons.items()))
-    _say(f"Wrote {result.n_marks} marks to {os.path.relpath(to)}.", *result.notes)
+    shown = to.relative_to(Path.cwd()) if to.is_relative_to(Path.cwd()) else to
+    _say(f"Wrote {result.n_marks} marks to {shown}.", *result.notes)
     write_report(course, lab, course.exports / f"{lab}-report.html")
     n_pages = write_feedback_zip(course, lab, course.exports / f"{lab}-feedback.zip")
     _say(f"Wrote {n_pages} feedback pages to exports/{lab}-feedback.zip.")
@@ -197,6 +199,6 @@ def sync(labs: tuple[str, ...]) -> None:
     course = Course.here()
     for lab in map(find_lab, labs or LABS):
         path = course.solution(lab.name)
-        if (text := synced_text(path, lab)) != path.read_text(encoding="utf-8"):
+        if (text := synced_text(path, lab)) != path.read_text(encoding="utf-8-sig"):
             path.write_text(text, encoding="utf-8", newline="\n")
             click.echo(f"Updated solutions/{path.name}.")

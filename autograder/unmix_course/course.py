@@ -1,8 +1,10 @@
 """A course folder: where everything in it lives, and its secret seed."""
 
+import contextlib
 import os
 import re
 import secrets
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +14,15 @@ SEED_FILE = Path("private", "seed")
 
 class CourseError(ValueError):
     """Something that the instructor can put right. The command shows it without a traceback."""
+
+
+@contextlib.contextmanager
+def blaming(path: Path, *errors: type[Exception]) -> Iterator[None]:
+    """Turn a library's complaints about one of the instructor's files into a line that names it."""
+    try:
+        yield
+    except errors as error:
+        raise CourseError(f"{path} cannot be used: {' '.join(str(error).split())}") from None
 
 
 def lab_name(text: str) -> str:
@@ -69,6 +80,8 @@ class Course:
 
     @property
     def db_url(self) -> str:
+        if "?" in str(self.root):  # the address would end there, outside the course
+            raise CourseError(f"nbgrader cannot work in {self.root}. Take the ? out of its name.")
         return f"sqlite:///{self.root / 'gradebook.db'}"
 
     @cached_property
@@ -76,8 +89,10 @@ class Course:
         """Where students read the book: `html.baseurl` in `_config.yml`, if it is set."""
         import yaml
 
-        config = yaml.safe_load((self.root / "_config.yml").read_bytes()) or {}
-        return str((config.get("html") or {}).get("baseurl") or "")
+        path = self.root / "_config.yml"
+        with blaming(path, yaml.YAMLError, AttributeError):
+            config = yaml.safe_load(path.read_bytes()) or {}
+            return str((config.get("html") or {}).get("baseurl") or "")
 
     def require_released(self, lab: str) -> None:
         if not (self.hidden(lab).is_dir() and self.source(lab).is_dir()):

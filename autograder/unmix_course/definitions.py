@@ -160,8 +160,12 @@ class Lab:
     def reading(self, section: str, book_url: str) -> str:
         """A pointer to a section of the chapter, with its address if the book has one."""
         text = f'Chapter {self.number}, "{section}"'
-        link = f"{book_url.rstrip('/')}/book/{self.page}.html#{anchor(section)}"
-        return f"{text}: {link}" if book_url else text
+        return f"{text}: {section_link(book_url, self.page, section)}" if book_url else text
+
+
+def section_link(book_url: str, page: str, section: str) -> str:
+    """The address of a section of a chapter."""
+    return f"{book_url.rstrip('/')}/book/{page}.html#{anchor(section)}"
 
 
 def anchor(heading: str) -> str:

@@ -7,14 +7,24 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from nbformat import NotebookNode
-from nbgrader.api import Comment, Grade, Gradebook, MissingEntry, SubmittedNotebook
+from nbgrader.api import (
+    Comment,
+    Grade,
+    Gradebook,
+    MissingEntry,
+    SubmittedAssignment,
+    SubmittedNotebook,
+)
+from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.preprocessors import AssignLatePenalties, SaveCells
 from nbgrader.utils import parse_utc
-from sqlalchemy import text
+from sqlalchemy import NullPool, create_engine, inspect, text
+from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import joinedload, selectinload, undefer
 from traitlets.config import Config
 from traitlets.config.loader import PyFileConfigLoader
 
-from unmix_course.course import Course, CourseError
+from unmix_course.course import Course, CourseError, blaming
 from unmix_course.solutions import CHECK_PREFIX, grade_id
 
 if TYPE_CHECKING:
@@ -40,11 +50,12 @@ class Marks:
     def open(cls, course: Course, lab: str) -> Iterator["Marks"]:
         course.require_released(lab)
         settings, config = course.root / "nbgrader_config.py", Config()
-        if settings.exists():
-            config = PyFileConfigLoader(str(settings)).load_config()
-        penalties = AssignLatePenalties(config=config, log=QUIET)
-        penalties.init_plugin()
-        with Gradebook(course.db_url) as gradebook:
+        with blaming(settings, Exception):  # it is a program, so it can raise anything
+            if settings.exists():
+                config = PyFileConfigLoader(str(settings)).load_config()
+            penalties = AssignLatePenalties(config=config, log=QUIET)
+            penalties.init_plugin()
+        with _opened(course) as gradebook:
             try:
                 gradebook.find_notebook(lab, lab)
             except MissingEntry:
@@ -63,15 +74,37 @@ class Marks:
     def maximum(self) -> float:
         return float(self.gradebook.find_assignment(self.lab).max_score)
 
-    def entry(self, student: str) -> SubmittedNotebook | None:
+    def _entry(self, student: str) -> SubmittedNotebook | None:
         try:
             return self.gradebook.find_submission_notebook(self.lab, self.lab, student)
         except MissingEntry:
             return None
 
+    def current(self, student: str | None = None) -> dict[str, SubmittedNotebook]:
+        """Everyone's entry, or one student's, with lateness applied and all its marks loaded."""
+        db, notebook = self.gradebook.db, self.gradebook.find_notebook(self.lab, self.lab)
+        query = db.query(SubmittedNotebook).filter_by(notebook_id=notebook.id)
+        if student:
+            query = query.join(SubmittedAssignment).filter_by(student_id=student)
+        query = query.options(
+            joinedload(SubmittedNotebook.assignment), undefer(SubmittedNotebook.score)
+        )
+        with db.no_autoflush:
+            for entry in query.all():
+                self._apply_lateness(entry)
+        db.commit()
+        details = (
+            undefer(SubmittedNotebook.max_score),
+            undefer(SubmittedNotebook.needs_manual_grade),
+            selectinload(SubmittedNotebook.grades).undefer(Grade.max_score),
+            selectinload(SubmittedNotebook.grades).joinedload(Grade.cell),
+            selectinload(SubmittedNotebook.comments).joinedload(Comment.cell),
+        )
+        return {entry.assignment.student_id: entry for entry in query.options(*details)}
+
     def enter(self, student: str, marked: "Marked", before: dict[str, str]) -> None:
         """Marks given by hand are kept, but go back to a person if their answer has changed."""
-        if not (entry := self.entry(student)):
+        if not (entry := self._entry(student)):
             self.gradebook.update_or_create_student(student)
             with self.gradebook.db.no_autoflush:  # or SQLAlchemy warns about half-made rows
                 entry = self.gradebook.add_submission(self.lab, student).notebooks[0]
@@ -93,28 +126,23 @@ class Marks:
 
     def withdraw(self, student: str) -> None:
         """Take back the automatic marks of work that has been replaced by something unreadable."""
-        if entry := self.entry(student):
+        if entry := self._entry(student):
             for grade in entry.grades:
                 grade.auto_score = None
                 grade.needs_manual_grade |= grade.manual_score is None
             self.gradebook.db.commit()
 
-    def apply_lateness(self, student: str, entry: SubmittedNotebook) -> bool:
-        """Do as nbgrader does with timestamp.txt, the due date, an extension and a plugin.
-
-        Returns False if that file holds no time.
-        """
+    def _apply_lateness(self, entry: SubmittedNotebook) -> None:
+        """Do as nbgrader does with timestamp.txt, the due date, an extension and a plugin."""
+        student = entry.assignment.student_id
         stamp, time = self.course.submitted(self.lab, student) / "timestamp.txt", None
-        with contextlib.suppress(FileNotFoundError, ValueError, OverflowError):
+        with contextlib.suppress(OSError, ValueError, OverflowError):
             time = parse_utc(stamp.read_text(encoding="utf-8-sig").strip())
         submission, penalty = entry.assignment, None
         submission.timestamp = time
         if submission.assignment.duedate and (late := submission.total_seconds_late):
             penalty = self.penalties.plugin_inst.late_submission_penalty(student, entry.score, late)
         entry.late_submission_penalty = penalty and min(max(penalty, 0), entry.score)
-        if any(map(self.gradebook.db.is_modified, (entry, submission))):
-            self.gradebook.db.commit()
-        return bool(time) or not stamp.exists()
 
 
 def total(entry: SubmittedNotebook) -> float:
@@ -124,10 +152,31 @@ def total(entry: SubmittedNotebook) -> float:
 
 def register(course: Course, lab: str, notebook: NotebookNode) -> None:
     """Record a lab's cells. Marks and comments given by hand are never lost."""
-    with Gradebook(course.db_url) as gradebook:
+    with _opened(course) as gradebook:
         gradebook.update_or_create_assignment(lab)
     resources = {"nbgrader": {"assignment": lab, "notebook": lab, "db_url": course.db_url}}
     _SaveCells().preprocess(notebook, resources)
+
+
+@contextlib.contextmanager
+def _opened(course: Course) -> Iterator[Gradebook]:
+    """The gradebook, which is made if need be."""
+    try:
+        _stamp_if_new(course.db_url)
+        with Gradebook(course.db_url) as gradebook:
+            yield gradebook
+    except DatabaseError as error:  # such as a damaged file, or one that another program has locked
+        raise CourseError(f"gradebook.db cannot be used: {error.orig}.") from None
+
+
+def _stamp_if_new(url: str) -> None:
+    """Record the schema's version. nbgrader would run `alembic`, which may not be on the PATH."""
+    with create_engine(url, poolclass=NullPool).begin() as connection:
+        if not inspect(connection).get_table_names():
+            from alembic.migration import MigrationContext
+            from alembic.script import ScriptDirectory
+
+            MigrationContext.configure(connection).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
 
 
 class _SaveCells(SaveCells):  # type: ignore[misc]

@@ -39,8 +39,12 @@ def write_blank(source: Path, lab: Lab, folder: Path) -> None:
 def blank_notebook(path: Path) -> nbformat.NotebookNode:
     """A solved notebook as students get it."""
     notebook = recorded_notebook(path)
-    for step in (preprocessors.ClearHiddenTests, preprocessors.ComputeChecksums):
-        notebook, _ = step().preprocess(notebook, {})
+    for step in (
+        preprocessors.ClearHiddenTests(),
+        preprocessors.ClearMarkScheme(enforce_metadata=False),
+        preprocessors.ComputeChecksums(),
+    ):
+        notebook, _ = step.preprocess(notebook, {})
     return notebook
 
 

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from unmix_course.course import Course, CourseError
+from unmix_course.course import Course, CourseError, blaming
 from unmix_course.definitions import Lab
 from unmix_course.gradebook import register
 from unmix_course.handout import recorded_notebook, write_blank, write_source
@@ -32,7 +32,8 @@ def release(course: Course, lab: Lab, *, force: bool = False) -> bool:
     with TemporaryDirectory(dir=receipt.parent) as scratch:
         draft = Course(Path(scratch))
         write_source(course, lab, draft.source(name))
-        write_blank(draft.source(name), lab, draft.release(name))
+        with blaming(course.solution(name), RuntimeError):  # such as a marker that is never closed
+            write_blank(draft.source(name), lab, draft.release(name))
         draft.hidden(name).mkdir(parents=True)
         for exercise in lab.exercises:
             lab.task(exercise, seed, book_url).save(draft.hidden(name) / f"{exercise.name}.json")
@@ -43,7 +44,8 @@ def release(course: Course, lab: Lab, *, force: bool = False) -> bool:
         register(course, name, recorded_notebook(draft.source(name) / f"{name}.ipynb"))
         for key, place in PLACES.items():
             if present.get(key) != wanted[key]:
-                shutil.rmtree(place(course, name), ignore_errors=True)
+                if key in present:  # if it stayed, the new folder would go inside it
+                    shutil.rmtree(place(course, name))
                 place(course, name).parent.mkdir(exist_ok=True)
                 shutil.move(place(draft, name), place(course, name))
     receipt.write_text(json.dumps(wanted), encoding="utf-8")

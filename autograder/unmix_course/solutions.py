@@ -1,16 +1,19 @@
 """The source notebooks in `solutions/`: reading them, and filling in their generated cells."""
 
 import hashlib
+import re
+from collections import Counter
 from pathlib import Path
 
-import jupytext
+import jupytext.myst
 from nbformat import NotebookNode, from_dict
 
 from unmix_course.answers import answer_cell, check_cell
-from unmix_course.course import CourseError
+from unmix_course.course import CourseError, blaming
 from unmix_course.definitions import Lab
 
 CHECK_PREFIX = "check_"
+SECRET = re.compile("BEGIN (SOLUTION|HIDDEN TESTS)")  # nbgrader's markers
 
 
 def grade_id(cell: NotebookNode) -> str:
@@ -37,10 +40,12 @@ def read_solution(path: Path, lab: Lab) -> NotebookNode:
     """
     if not path.is_file():
         raise CourseError(f"{path} is missing, so {lab.name} cannot be made.")
-    notebook = jupytext.read(path, fmt="md:myst")
+    with blaming(path, jupytext.myst.MystMetadataParsingError, UnicodeError):
+        notebook = jupytext.reads(path.read_text(encoding="utf-8-sig"), fmt="md:myst")
     exercises = {exercise.name: exercise for exercise in lab.exercises}
     for cell in notebook.cells:
         if not (name := grade_id(cell)):
+            _require_no_answer(path, cell)
             continue
         role: dict[str, float]
         if name in exercises:
@@ -51,14 +56,28 @@ def read_solution(path: Path, lab: Lab) -> NotebookNode:
         elif cell.cell_type == "markdown" and "points" in cell.metadata.nbgrader:
             role = {"grade": True, "solution": True, "points": cell.metadata.nbgrader.points}
         else:
+            _require_no_answer(path, cell)
             role = {"locked": True}
         unset = dict.fromkeys(("grade", "solution", "locked", "task"), False)
         cell.metadata.nbgrader = from_dict({"grade_id": name, "schema_version": 3, **unset, **role})
 
     wanted = {prefix + name for name in exercises for prefix in ("", CHECK_PREFIX)}
-    if missing := wanted - {grade_id(cell) for cell in notebook.cells}:
+    names = Counter(filter(None, map(grade_id, notebook.cells)))
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise CourseError(f"{path} has several cells named {repeated[0]}. Give each its own name.")
+    if missing := wanted - {*names}:
         raise CourseError(f"{path} needs a cell for each of: {', '.join(sorted(missing))}.")
     return notebook
+
+
+def _require_no_answer(path: Path, cell: NotebookNode) -> None:
+    """Students get this cell as it is."""
+    if is_answer(cell) or SECRET.search(cell.source):
+        raise CourseError(
+            f"In {path}, the cell {grade_id(cell) or cell.source.strip()[:40]!r} would hand out an "
+            "answer. An answer's cell needs a grade_id: an exercise's name, or, for a written "
+            "answer, any other name and its points."
+        )
 
 
 def synced_text(path: Path, lab: Lab) -> str:

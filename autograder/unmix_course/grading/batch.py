@@ -21,6 +21,7 @@ from unmix_course.grading.records import Record
 from unmix_course.grading.runner import CPU_SECONDS, Runner
 from unmix_course.reports.feedback import write_feedback
 from unmix_course.solutions import grade_id
+from unmix_course.standing import standings
 
 Outcome = tuple[Record, Marked | None]
 
@@ -58,12 +59,11 @@ def grade(
         except Timeout:
             raise CourseError("Another `grade` is running in this course. Wait for it.") from None
         marks, waiting = stack.enter_context(Marks.open(course, lab)), []
+        rows = {row.student: row for row in standings(marks)}
         for student in students:
-            record = Record.load(course.autograded(lab, student))
-            is_saved = record and (record.status == "unreadable" or marks.entry(student))
-            is_current = examiner.is_current(record, course.submitted(lab, student), seconds)
-            if is_saved and is_current and not force:
-                write_feedback(course, lab, student, marks)
+            row = rows[student]
+            if row.record and row.record.seconds in (None, seconds) and not force:
+                write_feedback(course, lab, student, row.record, row.entry)
             else:
                 waiting.append(student)
 
@@ -84,6 +84,11 @@ def grade(
             runner = idle.get()
             try:
                 return examiner.examine(course.submitted(lab, student), runner)
+            except (CourseError, ConnectionError):  # nobody else could be graded either
+                raise
+            except Exception as error:  # this record matches no work, so the next run tries again
+                reason = f"the grader failed with {type(error).__name__}: {error}"
+                return Record("not graded", [reason], "", ""), None
             finally:
                 idle.put(runner)
 
@@ -111,7 +116,9 @@ def _save(
         replace_file(path, nbformat.v4.writes(marked.notebook))
         if stamp.exists():  # formgrader compares the two copies to see what is up to date
             shutil.copyfile(stamp, folder / stamp.name)
-    else:
+    elif record.status == "unreadable":
         marks.withdraw(student)
     record.save(folder)
-    write_feedback(course, lab, student, marks)
+    if record.status != "not graded":
+        entry = marks.current(student)[student] if marked else None
+        write_feedback(course, lab, student, record, entry)

@@ -46,14 +46,6 @@ class Examiner:
         code = "\n".join(cell.source for cell in self.master.cells if cell.cell_type == "code")
         return [f"scipy.{name}" for name in {*re.findall(r"scipy(?:\.| import )(\w+)", code)}]
 
-    def is_current(self, record: Record | None, folder: Path, seconds: float) -> bool:
-        """Whether grading this folder again would change nothing."""
-        return bool(
-            record
-            and (record.fingerprint, record.basis) == (fingerprint(folder), self.basis)
-            and record.seconds in (None, seconds)
-        )
-
     def examine(self, folder: Path, runner: Runner) -> tuple[Record, Marked | None]:
         digest, origin = fingerprint(folder), Origin.load(folder)
         try:

@@ -19,7 +19,7 @@ class Record:
     Attributes
     ----------
     status, notes
-        "graded", "repaired" or "unreadable", and what happened.
+        "graded", "repaired", "unreadable" or "not graded", and what happened.
     fingerprint, basis
         Hashes of the work, and of the lab that it was judged by.
     seconds
@@ -46,8 +46,13 @@ class Record:
 
     @classmethod
     def load(cls, folder: Path) -> "Record | None":
-        path = folder / FILE
-        return cls(**json.loads(path.read_bytes())) if path.exists() else None
+        """A damaged record matches no work, so its student is graded again."""
+        try:
+            return cls(**json.loads((folder / FILE).read_bytes()))
+        except FileNotFoundError:
+            return None
+        except (ValueError, TypeError):
+            return cls("not graded", [f"{FILE} is damaged"], "", "")
 
 
 def basis_of(course: Course, lab: str) -> str:

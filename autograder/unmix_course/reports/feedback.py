@@ -10,7 +10,7 @@ from typing import Any
 from nbgrader.api import SubmittedNotebook
 
 from unmix_course.course import Course
-from unmix_course.definitions import anchor
+from unmix_course.definitions import section_link
 from unmix_course.files import drafting, replace_file
 from unmix_course.gradebook import Marks, total
 from unmix_course.grading.records import Record
@@ -34,15 +34,12 @@ class Part:
     link: str = ""
 
 
-def write_feedback(course: Course, lab: str, student: str, marks: Marks) -> Path | None:
-    """Write the page afresh from the gradebook, if the student has been graded."""
-    if not (record := Record.load(course.autograded(lab, student))):
-        return None
-    notebook, cells = course.autograded(lab, student) / f"{lab}.ipynb", []
-    entry = marks.entry(student) if record.status != "unreadable" and notebook.exists() else None
-    if entry:
-        marks.apply_lateness(student, entry)
-        cells = json.loads(notebook.read_bytes())["cells"]
+def write_feedback(
+    course: Course, lab: str, student: str, record: Record, entry: SubmittedNotebook | None
+) -> Path:
+    """Write a student's page. Work that could not be marked has no `entry`."""
+    notebook = course.autograded(lab, student) / f"{lab}.ipynb"
+    cells = json.loads(notebook.read_bytes())["cells"] if entry else []
     shown = (output.get("data", {}) for cell in cells for output in cell.get("outputs", ()))
     page = TEMPLATES.get_template("feedback.html").render(
         lab=lab,
@@ -65,9 +62,8 @@ def write_feedback_zip(course: Course, lab: str, path: Path) -> int:
         zipfile.ZipFile(draft, "w") as zipped,
     ):
         for row in standings(marks):
-            if row.kind != "not graded" and (
-                page := write_feedback(course, lab, row.student, marks)
-            ):
+            if row.record:
+                page = write_feedback(course, lab, row.student, row.record, row.entry)
                 prefix = Origin.load(course.submitted(lab, row.student)).prefix or f"{row.student}_"
                 zipped.write(page, f"{prefix}{lab}-feedback.html")
         return len(zipped.filelist)
@@ -93,9 +89,7 @@ def _reading(course: Course, reading: str) -> tuple[str, str]:
     """A section's name and its address. The book may have been published since the release."""
     if not (match := re.fullmatch(r'(Chapter (\d+), "(.*)")(?:: (\S+))?', reading)):
         return reading, ""
-    pages = list((course.root / "book").glob(f"{int(match[2]):02d}-*.md"))
-    if pages and course.book_url:
-        return match[
-            1
-        ], f"{course.book_url.rstrip('/')}/book/{pages[0].stem}.html#{anchor(match[3])}"
-    return match[1], match[4] or ""
+    title, chapter, section, link = match.groups("")
+    if course.book_url and (pages := [*course.root.glob(f"book/{int(chapter):02d}-*.md")]):
+        link = section_link(course.book_url, pages[0].stem, section)
+    return title, link

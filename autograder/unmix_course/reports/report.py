@@ -11,7 +11,6 @@ import nbformat
 from unmix_course.course import Course
 from unmix_course.files import replace_file
 from unmix_course.gradebook import Marks
-from unmix_course.grading.records import Record
 from unmix_course.intake.roster import Roster
 from unmix_course.reports import TEMPLATES
 from unmix_course.solutions import CHECK_PREFIX, grade_id
@@ -45,16 +44,13 @@ def write_report(course: Course, lab: str, path: Path) -> Counter[str]:
     slips: Counter[tuple[str, str]] = Counter()
     copies = {}
     with Marks.open(course, lab) as marks:
-        rows, maximum = list(standings(marks)), marks.maximum
+        rows, maximum = standings(marks), marks.maximum
         for row in rows:
-            if row.score is not None and (entry := marks.entry(row.student)):
-                for grade in entry.grades:
-                    tallies[grade.name].add(grade)
-                if record := Record.load(course.autograded(lab, row.student)):
-                    slips.update(
-                        (name, v["slip"]) for name, v in record.verdicts.items() if v["slip"]
-                    )
-                    copies[row.student] = record.copied
+            for grade in row.entry.grades if row.entry else ():
+                tallies[grade.name].add(grade)
+            if record := row.record:
+                slips.update((name, v["slip"]) for name, v in record.verdicts.items() if v["slip"])
+                copies[row.student] = record.copied
     order = map(grade_id, nbformat.read(course.source(lab) / f"{lab}.ipynb", as_version=4).cells)
     scores = [row.score for row in rows if row.score is not None]
     kinds = Counter(row.kind for row in rows)
