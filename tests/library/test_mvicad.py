@@ -49,6 +49,20 @@ def test_recovers_evoked_views(seed):
     assert not (result.at_bound.any() or result.ambiguous.any() or result.delays[0].any())
 
 
+@pytest.mark.parametrize("seed", [1000, 1036])  # one start from the plain views fails on these
+def test_recovers_a_single_epoch(seed):
+    views = unmix.evoked_views(n_epochs=1, rng=seed)
+    result = fit(views)
+    scores = unmix.score_views(result, views)
+    assert result.converged and scores.amari < 2e-3 and scores.delay_error < 1.5
+
+
+def test_a_short_record_on_which_the_starts_disagree_is_no_success():
+    with pytest.warns(unmix.ConvergenceWarning, match="different starts disagree"):
+        result = fit(unmix.evoked_views(2, n_epochs=1, noise=0.03, rng=1))
+    assert result.shared.all() and not result.converged
+
+
 def test_both_optimizers_reach_one_answer():
     views = unmix.evoked_views(3, 2, rng=1)
     quick, staged = fit(views), fit(views, optimizer="l-bfgs-b")

@@ -12,16 +12,29 @@ from unmix.multiview.levels import Level
 from unmix.multiview.loss import Loss
 from unmix.multiview.rivals import Rivals, find_rivals
 from unmix.multiview.scan import Grid, affordable
-from unmix.multiview.starts import first_guess, second_guess
+from unmix.multiview.starts import first_guess, other_guesses, second_guess
 from unmix.multiview.unknowns import DELAY, DILATION, ROW, pack
 from unmix.multiview.warps import relative_warps
 from unmix.validation import Array
 
 MAX_SCANS = 6
+MIN_CYCLES = 10  # a record with fewer has false valleys that one guess often falls into
+N_FINDS, SAME_MISFIT = 3, 0.03  # there, this many attempts must end this close to the best
 ROUGH_TOL, ROUGH_STEPS = 1e-2, 8
 MIN_SHARPNESS = 0.2  # below this, less blur would show only noise
 MIN_NOISE = 0.01
 DENSITY_WEIGHTS = 0.1, 0.8
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A guess, and where the rough descents from it ended."""
+
+    guess: Array
+    unknowns: Array
+    clock: int
+    history: list[float]
+    misfit: float
 
 
 @dataclass
@@ -39,28 +52,64 @@ class Fit:
     clock: int = field(init=False)  # the view that has no warp
     history: list[float] = field(default_factory=list)
 
-    def start(self, n_sources: int, rng: np.random.Generator) -> None:
-        """Find every source in every view, roughly."""
+    def start(self, n_sources: int, rng: np.random.Generator) -> bool:
+        """Find every source in every view, roughly. Returns whether the search was conclusive."""
         whole = Level.coarsest(self.views)
         n_epochs, length = affordable(whole, self.limits)
         self.level = whole.opening(n_epochs, length)
-        grid = Grid.of(self.level, self.limits, self.tied)
-        self.unknowns, self.clock = first_guess(self.level, grid, n_sources, rng)
+        best, conclusive = self.search(n_sources, rng)
+        self.unknowns, self.clock, self.history = best.guess, best.clock, []
         self.on_stage("scan")
-        for _ in range(MAX_SCANS):
-            self.descend(ROUGH_TOL, ROUGH_STEPS)
-            if (better := second_guess(self.level, grid, self.unknowns)) is None:
-                break
-            self.unknowns = better
-            self.set_clock(self.clock)
+        self.unknowns, self.history = best.unknowns, best.history
         while self.level is not whole:  # an error in a dilation grows with time, so lengthen slowly
             length *= 3
             self.move_to(whole.opening(self.views.shape[2], length))
             self.descend(ROUGH_TOL, ROUGH_STEPS)
         self.on_stage("coarse")
+        return conclusive
+
+    def search(self, n_sources: int, rng: np.random.Generator) -> tuple[Attempt, bool]:
+        """The best attempt, and whether to believe it. In a short record, others must match it."""
+        grid = Grid.of(self.level, self.limits, self.tied)
+        if self.level.n_cycles >= MIN_CYCLES:
+            return self.attempt(grid, *first_guess(self.level, grid, n_sources, rng)), True
+        attempts = []
+        for guess in other_guesses(self.level, self.limits, self.tied, n_sources, rng):
+            attempts.append(self.attempt(grid, *guess))
+            best = min(attempts, key=lambda each: each.misfit)
+            if sum(each.misfit < best.misfit + SAME_MISFIT for each in attempts) >= N_FINDS:
+                return best, True
+        return best, False
+
+    def attempt(self, grid: Grid, guess: Array, clock: int) -> Attempt:
+        """Descend from a guess, and scan again for as long as that helps."""
+        self.unknowns, self.clock, self.history = guess.copy(), clock, []
+        tries: list[Attempt] = []
+        for _ in range(MAX_SCANS):
+            self.descend(ROUGH_TOL, ROUGH_STEPS)
+            misfit = self.level.misfit(self.on_clock(0))
+            if tries and misfit >= tries[-1].misfit:
+                break
+            tries.append(Attempt(guess, self.unknowns, clock, self.history.copy(), misfit))
+            if (better := second_guess(self.level, grid, self.unknowns)) is None:
+                break
+            self.unknowns = better
+            self.set_clock(clock)
+        return tries[-1]
 
     def finish(self, tol: float, max_iter: int) -> tuple[bool, Rivals]:
-        """Sharpen the views by steps, settle between rival delays, and descend to the bottom."""
+        """Descend to the bottom on sharp views. Returns whether that settled, and the rivals."""
+        self.sharpen()
+        self.set_clock(0)
+        settled = self.descend(tol, max_iter)
+        rivals, moved = self.jump_to_rivals()
+        if moved:
+            settled = self.descend(tol, max_iter)
+        self.on_stage("fine")
+        return settled, rivals
+
+    def sharpen(self) -> None:
+        """Halve the blur for as long as the views agree on what that reveals."""
         while self.level.stride > 1:
             finer = Level.of(self.views, self.level.stride // 2)
             if finer.sharpness(finer.adopt(self.unknowns, self.level)) < MIN_SHARPNESS:
@@ -68,8 +117,9 @@ class Fit:
             self.move_to(finer)
             if finer.stride > 1:
                 self.descend(ROUGH_TOL, ROUGH_STEPS)
-        self.set_clock(0)
-        settled = self.descend(tol, max_iter)
+
+    def jump_to_rivals(self) -> tuple[Rivals, bool]:
+        """Take any rival delay that fits better. Returns those left, and whether any was taken."""
         rivals, moved = find_rivals(self.level, self.unknowns, self.limits, self.tied), False
         for _ in self.views:  # one view at a time, or two could swap places
             jump = (rivals.gains > 1e-4) & (rivals.gains == rivals.gains.max(axis=0))
@@ -80,10 +130,7 @@ class Fit:
             self.unknowns[ROW][jump] *= rivals.signs[jump][:, None]
             self.set_clock(0)
             rivals, moved = find_rivals(self.level, self.unknowns, self.limits, self.tied), True
-        if moved:
-            settled = self.descend(tol, max_iter)
-        self.on_stage("fine")
-        return settled, rivals
+        return rivals, moved
 
     @property
     def freedom(self) -> Freedom:

@@ -68,12 +68,13 @@ def mvicad2(
     on_stage
         Called with a stage's name, "scan", "coarse" or "fine", and the result so far.
     rng
-        A seed or generator, for the first ICA.
+        A seed or generator, for the starting points.
 
     Warns
     -----
     ConvergenceWarning
         If the descent does not settle, no source is shared, or a shared one ends on a bound.
+        A record of only a few slow waves is fitted from several starts, and warns if they differ.
 
     Examples
     --------
@@ -105,18 +106,18 @@ def mvicad2(
     )
     fit = Fit(white.Z, limits, shared_warp, penalties, OPTIMIZERS[optimizer], report)
     generator = as_generator(rng)
-    fit.start(white.n_sources, generator)
+    conclusive = fit.start(white.n_sources, generator)
     settled, rivals = fit.finish(tol, max_iter)
     result = assemble(
         white,
         separate_twins(white.Z, fit.solution, generator),
         fit.history,
         epoch_length,
-        settled=settled,
+        settled=settled and conclusive,
         at_bound=fit.freedom.at_bound(fit.unknowns),
         ambiguous=rivals.close,
     )
-    warn_of_doubts(result, settled)
+    warn_of_doubts(result, settled, conclusive)
     return result
 
 

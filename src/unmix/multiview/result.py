@@ -42,7 +42,7 @@ class MultiViewResult:
     epoch_length
         As given. None means one continuous record.
     converged
-        False if the method did not settle, or found nothing that is shared.
+        False if the method did not settle on one answer, or found nothing that is shared.
     history : (n_iter,)
         The loss after each step. It jumps wherever a new stage begins.
     """
@@ -134,13 +134,21 @@ def assemble(
     )
 
 
-def warn_of_doubts(result: MultiViewResult, settled: bool, stacklevel: int = 3) -> None:
+def warn_of_doubts(
+    result: MultiViewResult, settled: bool, conclusive: bool = True, stacklevel: int = 3
+) -> None:
     """Say why the result may not be trusted, if there is a reason."""
     doubts = []
     if not settled:
         doubts.append(
             "The fit did not settle. If some sources are only noise, or Gaussian, lower "
             "n_components. Otherwise raise max_iter, where the method has one."
+        )
+    if not conclusive:
+        doubts.append(
+            "The record holds only a few slow waves, and fits from different starts disagree, so "
+            "the sources may be mixed and the warps wrong. Add epochs, narrow max_delay and "
+            "max_dilation, or lower n_components."
         )
     if not result.shared.any():
         doubts.append(

@@ -1,15 +1,19 @@
 """Starting points from the scan: first against one view's ICA, later against the shared sources."""
 
+from collections.abc import Iterator
+from itertools import cycle
+
 import numpy as np
 
 from unmix.instantaneous.fixed_point import find_rotation, symmetric_decorrelation
-from unmix.multiview.clocks import average, correlation_where, others
+from unmix.multiview.clocks import Limits, average, correlation_where, others
 from unmix.multiview.levels import Level
 from unmix.multiview.scan import Grid
 from unmix.multiview.unknowns import pack
 from unmix.validation import Array
 
 N_REFERENCES = 3
+SLOPE_BLURS = (0.5, 2, 1) * 4  # in strides, one for each further guess
 
 
 def first_guess(
@@ -20,16 +24,43 @@ def first_guess(
     A few of the smoothest views are tried, and the one that the others explain best is kept. So
     the order of the views does not matter.
     """
-    rows = level.rows
-    start = symmetric_decorrelation(rng.normal(size=(rows.shape[1],) * 2))
-    guesses = []
-    for view in np.argsort(np.linalg.slogdet(level.whitening)[1])[:N_REFERENCES]:
-        W, _ = find_rotation(rows[view], start, 1e-3, 30)
-        unknowns, shares = grid.search(W @ rows[view])
-        unknowns[view] = pack(W[None])[0]
-        best = np.argsort(-shares.sum(axis=0))[:n_sources]
-        guesses.append((shares[:, best].sum(), unknowns[:, best], int(view)))
-    return max(guesses, key=lambda guess: guess[0])[1:]
+    start = _random_rotation(len(level.Z), rng)
+    views = np.argsort(np.linalg.slogdet(level.whitening)[1])[:N_REFERENCES]
+    guesses = {int(view): _from_view(level, grid, view, start, n_sources) for view in views}
+    best = max(guesses, key=lambda view: guesses[view][1])
+    return guesses[best][0], best
+
+
+def other_guesses(
+    level: Level, limits: Limits, tied: bool, n_sources: int, rng: np.random.Generator
+) -> Iterator[tuple[Array, int]]:
+    """Guesses like the first, but made on the slopes, from one view after another.
+
+    A few slow waves are correlated by chance, which misleads the ICA, and any one of them can be
+    warped to look like another, which misleads the scan. Slopes stress the quick details.
+    """
+    n_components, n_views = level.Z.shape[:2]
+    views = cycle(rng.permutation(n_views).tolist())
+    for blur in SLOPE_BLURS:
+        slopes, view = level.slopes(blur), next(views)
+        grid, start = Grid.of(slopes, limits, tied), _random_rotation(n_components, rng)
+        yield level.adopt(_from_view(slopes, grid, view, start, n_sources)[0], slopes), view
+
+
+def _random_rotation(size: int, rng: np.random.Generator) -> Array:
+    return symmetric_decorrelation(rng.normal(size=(size, size)))
+
+
+def _from_view(
+    level: Level, grid: Grid, view: int, start: Array, n_sources: int
+) -> tuple[Array, float]:
+    """The unknowns for those of a view's sources that the others explain best, and how well."""
+    rows = level.rows[view]
+    W, _ = find_rotation(rows, start, 1e-3, 30)
+    unknowns, shares = grid.search(W @ rows)
+    unknowns[view] = pack(W[None])[0]
+    best = np.argsort(-shares.sum(axis=0))[:n_sources]
+    return unknowns[:, best], shares[:, best].sum()
 
 
 def second_guess(level: Level, grid: Grid, unknowns: Array) -> Array | None:
