@@ -212,3 +212,11 @@ def test_plain_names_with_numbers_are_not_taken_for_canvas_or_moodle(course, wor
     roster += "asmith2,A,Smith,a@example.org,x\nbjones2,B,Jones,b@example.org,x\n"
     result = take(course, {f"lab_02_{i}_x.ipynb": work(str(i)) for i in (11, 12)}, roster=roster)
     assert (result.new, result.missing) == (["11_x", "12_x"], ["asmith2", "bjones2"])
+
+
+def test_a_class_is_never_taken_for_one_students_uploads(course, work):
+    files = {f"ICA_2027_{i}_lab02.ipynb": work(str(i)) for i in (11, 12, 13)}
+    with pytest.raises(CourseError, match="as many students"):
+        take(course, files)
+    renamed = {name.removeprefix("ICA_2027_"): text for name, text in files.items()}
+    assert take(course, renamed).new == ["11", "12", "13"]

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
+from unmix_course.course import CourseError
 from unmix_course.intake.archives import Entry
 
 MOODLE = re.compile(r"(?P<prefix>(?P<name>.*)_(?P<key>\d+)_assignsubmission_)[a-z]+_?(?P<file>.*)")
@@ -45,12 +46,23 @@ def sort_by_sender(entries: list[Entry], lab: str) -> tuple[list[Sender], list[E
             break
     else:
         found = _plain(entries, lab)
+    _refuse_a_class_under_one_name([sender for sender in found if sender], lab)
     senders: dict[str, Sender] = {}
     for sender in filter(None, found):
         senders.setdefault(sender.key.casefold(), replace(sender, uploads=[])).uploads.extend(
             sender.uploads
         )
     return list(senders.values()), [e for e, s in zip(entries, found, strict=True) if not s]
+
+
+def _refuse_a_class_under_one_name(found: list[Sender], lab: str) -> None:
+    """A class's ICA_2027_ID_lab02.ipynb look like Canvas too, and all but one student would be lost."""
+    versions = {upload.version for sender in found for upload in sender.uploads}
+    if len(versions) > 2 and len({sender.key for sender in found}) == 1:
+        raise CourseError(
+            f"These files could be {len(versions)} uploads to Canvas by student {found[0].key}, or "
+            f"the work of as many students. Keep one file a student, named STUDENT_{lab}.ipynb."
+        )
 
 
 def _moodle(entry: Entry) -> Sender | None:
