@@ -60,6 +60,9 @@ def _names(code: CodeType) -> Iterator[tuple[str, str]]:
 def watching(forbidden: Sequence[str]) -> Iterator[set[str]]:
     """Collect which of the `forbidden` functions, such as "numpy.cov", run under any alias."""
     used: set[str] = set()
+    if not forbidden:
+        yield used
+        return
     by_name = {dotted.rpartition(".")[2]: dotted for dotted in forbidden}
 
     def notice(frame: FrameType, event: str, _: object) -> None:
@@ -69,7 +72,7 @@ def watching(forbidden: Sequence[str]) -> Iterator[set[str]]:
                 used.add(dotted)
 
     before = sys.getprofile()
-    sys.setprofile(notice if forbidden else before)
+    sys.setprofile(notice)
     try:
         yield used
     finally:

@@ -145,7 +145,7 @@ EXERCISE = Exercise(
             "You converted the angles from degrees, but they are in radians already.",
         ),
         Slip(
-            _pick(lambda scores, angles: _unit(scores.argmax())),
+            _pick(lambda scores, angles: _unit(np.asarray(scores.argmax()))),
             "You used the winner's position in the list as if it were an angle. Look up the angle "
             "at that position.",
         ),

@@ -20,9 +20,9 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from scipy.signal import resample_poly
 
 from unmix import room_images
+from unmix.audio import resampled
 from unmix_lab.data import RATE, Array, data_file
 from unmix_lab.task import Case
 
@@ -128,7 +128,7 @@ def _find(name: str) -> Path:
 
 def slowed(signals: Array) -> Array:
     """From the course's sample rate to the scenes'."""
-    return resample_poly(signals, SCENE_RATE, RATE, axis=-1)
+    return resampled(signals, RATE, SCENE_RATE)
 
 
 def visible(rng: np.random.Generator) -> Iterator[Case]:
