@@ -15,6 +15,7 @@ from unmix_book import (
     playground,
     quiz,
     reference,
+    typography,
 )
 
 
@@ -30,6 +31,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
         freshness,
         execution,
         browser,
+        typography,
         assets,
     ):
         part.setup(app)

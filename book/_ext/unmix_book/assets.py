@@ -17,7 +17,6 @@ SUFFIXES = {"audio/mpeg": "mp3", "image/webp": "webp", "image/jpeg": "jpg"}
 EMBEDDED = re.compile(rf"data:({'|'.join(SUFFIXES)});base64,([A-Za-z0-9+/=]+)")
 # The icons' script is 1.5 MB, and their font does the same job. The label hides a fold's own words.
 UNWANTED = re.compile(r'<script.*/fontawesome\.js.*</script>| aria-label="Toggle hidden content"')
-PUNCTUATED = re.compile(r'<span class="math [^>]*>[^<]*</span>[.,:;?)]+')
 SEARCH_INDEX = re.compile(r'<script src="[./]*searchindex\.js"></script>')
 
 
@@ -36,7 +35,7 @@ def copy_mathjax(app: Sphinx, error: Exception | None) -> None:
 
 
 def lighten_page(app: Sphinx, page: str, template: str, context: dict[str, Any], _: Any) -> None:
-    """Move media into files, tie formulas to their commas, and drop Thebe, which throws errors."""
+    """Move embedded media into files, and drop Thebe, which is unused and throws an error."""
 
     def to_file(match: re.Match[str]) -> str:
         content = base64.b64decode(match[2])
@@ -46,8 +45,7 @@ def lighten_page(app: Sphinx, page: str, template: str, context: dict[str, Any],
         return context["pathto"](name, 1)
 
     if "body" in context:
-        body = PUNCTUATED.sub(r'<span class="unmix-unbroken">\g<0></span>', context["body"])
-        context["body"] = EMBEDDED.sub(to_file, body)
+        context["body"] = EMBEDDED.sub(to_file, context["body"])
     for key in ("script_files", "css_files"):
         context[key][:] = [
             asset
