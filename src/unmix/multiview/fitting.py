@@ -82,20 +82,18 @@ class Fit:
         return best, False
 
     def attempt(self, grid: Grid, guess: Array, clock: int) -> Attempt:
-        """Descend from a guess, and scan again for as long as that helps."""
+        """Descend from a guess, then from each further scan. These can cycle, so keep the best."""
         self.unknowns, self.clock, self.history = guess.copy(), clock, []
         tries: list[Attempt] = []
         for _ in range(MAX_SCANS):
             self.descend(ROUGH_TOL, ROUGH_STEPS)
             misfit = self.level.misfit(self.on_clock(0))
-            if tries and misfit >= tries[-1].misfit:
-                break
             tries.append(Attempt(guess, self.unknowns, clock, self.history.copy(), misfit))
             if (better := second_guess(self.level, grid, self.unknowns)) is None:
                 break
             self.unknowns = better
             self.set_clock(clock)
-        return tries[-1]
+        return min(tries, key=lambda each: each.misfit)
 
     def finish(self, tol: float, max_iter: int) -> tuple[bool, Rivals]:
         """Descend to the bottom on sharp views. Returns whether that settled, and the rivals."""
