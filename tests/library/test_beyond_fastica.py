@@ -9,6 +9,7 @@ from scipy.signal import lfilter
 import unmix
 from unmix.instantaneous.algebraic import _strongest_cumulants
 from unmix.instantaneous.contrasts import CONTRASTS, Contrast
+from unmix.instantaneous.dependence import dependence_doubts
 from unmix.instantaneous.diagonalization import cumulant_matrix, jacobi_angles, off_diagonal
 from unmix.instantaneous.likelihood import negative_log_likelihood, relative_gradient, source_signs
 from unmix.instantaneous.neural import network_loss
@@ -158,10 +159,27 @@ def turning(S, radians):
 
 def test_online_ica_follows_a_slow_move_but_not_a_fast_one():
     S = recordings("english", "italian", seconds=10)
-    assert worst_match(unmix.online_ica(turning(S, 1.5)).tracked, S) > 0.97
+    slow = unmix.online_ica(turning(S, 1.5))
+    assert slow.converged and worst_match(slow.tracked, S) > 0.97
     assert worst_match(unmix.fastica(turning(S, 1.5)).sources, S) < 0.93
     S = draw("super", "super", n=20_000)
-    assert worst_match(unmix.online_ica(turning(S, 60)).tracked, S) < 0.7
+    with pytest.warns(unmix.ConvergenceWarning, match="still mixtures.*too fast"):
+        fast = unmix.online_ica(turning(S, 60))
+    assert not fast.converged and worst_match(fast.tracked, S) < 0.7
+
+
+def test_online_ica_warns_when_one_talker_passes_another():
+    S = recordings("english", "italian", seconds=10)
+    X = turning(S * [[1], [0]], 7) + [[0.6], [1]] * S[1]
+    with pytest.warns(unmix.ConvergenceWarning, match="swapped"):
+        assert worst_match(unmix.online_ica(X).tracked, S) < 0.8
+
+
+def test_moving_mixtures_show_dependence_and_slow_waves_and_voices_do_not():
+    voices = recordings("english", "italian", "french", seconds=3)
+    waves = np.sqrt(2) * np.sin(np.arange(20_000) / [[300], [470]])
+    assert not dependence_doubts(voices, 0.15, "") + dependence_doubts(waves, 0.15, "")
+    assert dependence_doubts(turning(voices, 30), 1, "")
 
 
 def test_online_ica_goes_on_from_a_start():
@@ -200,7 +218,27 @@ def test_the_network_undoes_saturation_but_not_a_twist(kind, drive):
     S = draw(kind, kind)
     X = np.tanh(A[:2, :2] @ S * drive)
     result = unmix.neural_ica(X)
+    assert result.converged
     assert worst_match(result.sources, S) > 0.98 > worst_match(unmix.picard(X).sources, S)
     np.testing.assert_allclose(result.transform(X), result.sources, atol=1e-9)
     twisted = (S[0] + 1j * S[1]) * np.exp(2j * np.hypot(*S))
     assert worst_match(quietly(unmix.neural_ica, [twisted.real, twisted.imag]).sources, S) < 0.7
+
+
+def test_the_network_undoes_heavy_saturation_of_voices():
+    S = recordings("english", "italian")
+    result = unmix.neural_ica(np.tanh(0.6 * unmix.mix([[1, 0.6], [0.5, 1]], S)))
+    assert result.converged and worst_match(result.sources, S) > 0.97
+
+
+def test_the_network_says_when_it_has_failed():
+    S = draw("super", "super", n=3000)
+    with pytest.warns(unmix.ConvergenceWarning, match="still mixtures"):
+        assert worst_match(unmix.neural_ica(np.tanh(2 * A[:2, :2] @ S), n_units=2).sources, S) < 0.9
+
+
+def test_a_glitch_that_pushes_out_a_source_is_no_success():
+    X = A @ draw("super", "super", "super")
+    X[0, 123] = -1e4
+    with pytest.warns(unmix.ConvergenceWarning, match="Sample 123 alone"):
+        assert not unmix.fastica(X).converged

@@ -59,8 +59,8 @@ def fastica(
     Warns
     -----
     ConvergenceWarning
-        If the rows are still turning at `max_iter`, or if two or more sources look Gaussian.
-        The result's `converged` is then False.
+        If the rows are still turning at `max_iter`, if two or more sources look Gaussian, or if one
+        is a single outlier. The result's `converged` is then False.
 
     Examples
     --------

@@ -15,14 +15,25 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unmix.instantaneous.contrasts import CONTRASTS, Contrast, densities_for
+from unmix.instantaneous.dependence import dependence_doubts
 from unmix.instantaneous.likelihood import negative_log_likelihood
 from unmix.instantaneous.maximum_likelihood import picard
-from unmix.instantaneous.problem import Problem, gaussian_doubts
+from unmix.instantaneous.problem import Problem, gaussian_doubts, unit_rows
 from unmix.instantaneous.result import ICAResult, quietly
 from unmix.instantaneous.whitening import center
-from unmix.validation import Array, Seed, as_generator, as_new_samples, require_count
+from unmix.validation import (
+    Array,
+    Seed,
+    as_generator,
+    as_new_samples,
+    require_between,
+    require_count,
+)
 
 MAX_SAMPLES = 4000
+MAX_CHANNELS = 32
+MAX_UNITS = 64
+MAX_SIZE_CORRELATION = 0.25  # curves that are nearly right already leave up to this much
 DENSITIES = "logcosh", "cube"
 
 
@@ -96,11 +107,16 @@ def neural_ica(
     Parameters
     ----------
     X : (channels, samples)
-        Of full rank. The network is trained on up to 4,000 of the samples.
+        Of full rank, with up to 32 channels. The network is trained on up to 4,000 samples.
     n_units
-        Hidden units for each channel.
+        Hidden units for each channel, up to 64.
     max_iter
         The most steps of L-BFGS.
+
+    Warns
+    -----
+    ConvergenceWarning
+        If the outputs plainly still depend on each other. Not every failure shows that way.
 
     Examples
     --------
@@ -111,8 +127,9 @@ def neural_ica(
     True
     """
     require_count(n_units, "n_units")
+    require_between(n_units, 1, MAX_UNITS, "n_units")
     require_count(max_iter, "max_iter")
-    problem, generator = Problem.of_full_rank(X, "neural_ica"), as_generator(rng)
+    problem, generator = Problem.of_full_rank(X, "neural_ica", MAX_CHANNELS), as_generator(rng)
     n, mean, std = problem.n_sources, problem.whitening.mean, problem.whitening.std
     picks = generator.permutation(problem.X.shape[1])[:MAX_SAMPLES]
     sample = (problem.X[:, picks] - mean[:, None]) / std[:, None]
@@ -120,23 +137,48 @@ def neural_ica(
     layer = np.zeros((3, n, n_units))
     layer[0], layer[2] = -2, np.linspace(sample.min(axis=1), sample.max(axis=1), n_units).T
 
-    # A distortion can disguise a source's kind, so the likelihood chooses among three guesses.
+    # A distortion can disguise a source's kind, so up to three guesses are tried.
     guesses = [densities_for(linear.sources), *([CONTRASTS[name]] * n for name in DENSITIES)]
-    runs = [_train(linear.unmixing, layer, sample, each, max_iter) for each in guesses]
-    W, layer, history = min(runs, key=lambda run: run[2][-1])
+    runs = [
+        _train(linear.unmixing, layer, sample, densities, max_iter)
+        for densities in dict.fromkeys(map(tuple, guesses))
+    ]
+    # The loss can favour a mixture that happens to have the assumed density, and the information
+    # is hard on a source with sharp edges. So both have a say.
+    W, layer, history = min(runs, key=lambda run: run[2][-1] + _information(run[0], run[1], sample))
 
     curves = Curves(layer, mean, std)
     straight = Problem.of(curves(problem.X), None)
     W = straight.starting_rows(W)
     distances = straight.gaussian_distances(W)
-    doubts = gaussian_doubts(distances)
+    doubts = gaussian_doubts(distances) + dependence_doubts(
+        unit_rows(W) @ straight.white(),
+        MAX_SIZE_CORRELATION,
+        "The sensors may saturate too heavily to undo: record at a lower level.",
+    )
     if len(history) >= max_iter:
         doubts.append(f"The loss was still falling after {max_iter} steps. Raise max_iter.")
     return NeuralResult(**vars(straight.result(W, distances, history, doubts)), straighten=curves)
 
 
+def _information(W: Array, layer: Array, X: Array) -> float:
+    """The outputs' mutual information, up to a constant: the loss, with measured densities."""
+    height, gain, _, outputs = hidden_units(layer, X)
+    Y = W @ (X + np.sum(height * outputs, axis=1))
+    slopes = 1 + np.sum(height * gain * (1 - outputs**2), axis=1)
+    log_volume = np.linalg.slogdet(W)[1] + np.log(slopes).mean(axis=1).sum()
+    return float(sum(map(_entropy, Y)) - log_volume)
+
+
+def _entropy(y: Array) -> float:
+    """From a histogram, whose bins are a tenth of the deviation wide."""
+    width = y.std() / 10
+    shares = np.unique(np.round((y - y.mean()) / width), return_counts=True)[1] / len(y)
+    return float(np.log(width) - shares @ np.log(shares))
+
+
 def _train(
-    W: Array, layer: Array, X: Array, densities: list[Contrast], max_iter: int
+    W: Array, layer: Array, X: Array, densities: Sequence[Contrast], max_iter: int
 ) -> tuple[Array, Array, list[float]]:
     """The trained W and layer, and the loss after each step, with the densities normalised."""
     from scipy.optimize import OptimizeResult, minimize

@@ -5,16 +5,22 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from unmix.instantaneous.dependence import dependence_doubts
 from unmix.instantaneous.fastica import fastica
-from unmix.instantaneous.fixed_point import fixed_point_step
 from unmix.instantaneous.likelihood import natural_step, source_signs
-from unmix.instantaneous.problem import Problem, gaussian_doubts, standard_errors, unit_rows
+from unmix.instantaneous.problem import Problem, distances_from_gaussian, gaussian_doubts, unit_rows
 from unmix.instantaneous.result import ICAResult, quietly
 from unmix.validation import Array, Seed, require_between, require_count
 
 QUIET = 0.05  # a source below this share of its usual level counts as silent
 OPENING = 20  # batches
 MEMORY = 100  # batches that choose the densities. In only a few, speech can look sub-Gaussian
+MAX_SIZE_CORRELATION = 0.15
+MAX_COSINE = 0.93  # rows that come closer than this may part on the wrong sides
+REMEDY = (
+    "A source may move too fast to follow, or pass another. Try a higher rate, or, if little "
+    "moves, a lower one."
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,12 @@ def online_ica(
         Give the last result's `unmixing` to go on with the next piece of a stream. Without one,
         FastICA on the first 20 batches makes the start.
 
+    Warns
+    -----
+    ConvergenceWarning
+        If the rows of `tracked` plainly still depend on each other, or two of them nearly merge on
+        the way, as when a source moves too fast to follow. A brief lapse can pass unnoticed.
+
     Examples
     --------
     >>> import unmix
@@ -89,15 +101,30 @@ def online_ica(
         W = unit_rows(W + change @ W)
 
     unit = tracked / tracked.std(axis=1, keepdims=True)
-    distances = standard_errors(
-        np.diag(fixed_point_step(np.eye(len(W)), unit)), Z.shape[1], "logcosh"
+    distances, path = distances_from_gaussian(unit), np.array(trajectory)
+    lost = _crossing_doubts(path, batch_size) or dependence_doubts(
+        unit, MAX_SIZE_CORRELATION, REMEDY
     )
+    doubts = gaussian_doubts(distances) + lost
     # A stream that goes on from `start` keeps its order and its signs.
     merits = distances if start is None else None
-    last = problem.result(W, merits, history, gaussian_doubts(distances))
+    last = problem.result(W, merits, history, doubts)
     shuffle = np.rint(last.unmixing @ problem.whitening.inverse @ np.linalg.inv(W))
-    matrices = shuffle @ np.array(trajectory) @ problem.whitening.matrix
+    matrices = shuffle @ path @ problem.whitening.matrix
     return OnlineResult(**vars(last), tracked=shuffle @ tracked, trajectory=matrices)
+
+
+def _crossing_doubts(path: Array, batch_size: int) -> list[str]:
+    """A warning's text if two of the unit rows, (batches, n, n), come to point the same way."""
+    cosines = np.abs(path @ path.mT - np.eye(path.shape[1])).max(axis=(1, 2))
+    cosines[: np.argmax(cosines < MAX_COSINE)] = 0  # a poor start is no crossing
+    if cosines.max() < MAX_COSINE:
+        return []
+    return [
+        f"Near sample {cosines.argmax() * batch_size}, two rows of the unmixing matrix nearly "
+        f"merged, with a cosine of {cosines.max():.2f}, so their tracks may be mixed or swapped. "
+        f"{REMEDY}"
+    ]
 
 
 def _direction(Y: Array, signs: Array) -> Array:

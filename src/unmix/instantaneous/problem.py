@@ -40,8 +40,13 @@ class Problem:
         return cls(X, keep_strongest(whitening, n_sources), isinstance(values, np.memmap))
 
     @classmethod
-    def of_full_rank(cls, values: ArrayLike, method: str) -> "Problem":
+    def of_full_rank(cls, values: ArrayLike, method: str, max_channels: int) -> "Problem":
         """For a method that works on the channels themselves, and needs a source for each."""
+        if (n_channels := len(as_signals(values))) > max_channels:
+            raise ValueError(
+                f"{method} takes up to {max_channels} channels, not {n_channels}. Keep fewer, or "
+                "use picard."
+            )
         problem = cls.of(values, None)
         if problem.n_sources < len(problem.X):
             raise ValueError(
@@ -86,16 +91,17 @@ class Problem:
         The channels' units and order affect none of these rules. Without `merits`, the order and
         the signs stay as they are.
         """
-        if doubts:
-            warnings.warn(" ".join(doubts), ConvergenceWarning, stacklevel=3)
         W = unit_rows(W)
         if merits is not None:
             W = W[np.argsort(-merits)]
             W *= leading_phase(self.whitening.loadings @ np.linalg.inv(W))[:, None]
         B, mean = W @ self.whitening.matrix, self.whitening.mean
         find_sources = partial(project, B, self.X, mean)
+        sources = None if self.on_disk else find_sources()
+        if doubts := doubts + ([] if sources is None else _outlier_doubts(sources)):
+            warnings.warn(" ".join(doubts), ConvergenceWarning, stacklevel=3)
         return ICAResult(
-            find_sources if self.on_disk else find_sources(),
+            find_sources if sources is None else sources,
             unmixing=B,
             mixing=self.whitening.inverse @ np.linalg.inv(W),
             mean=mean,
@@ -113,6 +119,12 @@ def unit_rows(W: Array) -> Array:
 def standard_errors(signal: Array, n_samples: int, contrast: str) -> Array:
     """E{y g(y) - g'(y)}, in units of its deviation over Gaussian records of this length."""
     return np.abs(signal) * np.sqrt(n_samples / CONTRASTS[contrast].signal_variance)
+
+
+def distances_from_gaussian(Y: Array) -> Array:
+    """`Problem.gaussian_distances`, for rows that already have mean 0 and variance 1."""
+    signal = np.diag(fixed_point_step(np.eye(len(Y)), Y))
+    return standard_errors(signal, Y.shape[1], "logcosh")
 
 
 def count_gaussian(distances: Array) -> int:
@@ -142,3 +154,17 @@ def unsettled_doubts(method: str, measure: str, history: list[float], tol: float
         f"tol is {tol:g}. Raise max_iter, or, if the weakest directions hold only noise, lower "
         "n_components."
     ]
+
+
+def _outlier_doubts(sources: Array) -> list[str]:
+    """A warning's text if a single sample holds nearly all of some source's energy."""
+    n_samples = sources.shape[1]
+    glimpse = np.abs(sources[:, :: n_samples // 64 + 1])  # such a source is faint elsewhere
+    for row in np.flatnonzero(np.mean(glimpse < 0.35, axis=1) > 0.5):
+        at = max(sources[row].argmax(), sources[row].argmin(), key=lambda t: abs(sources[row, t]))
+        if (share := sources[row, at] ** 2 / n_samples) > 0.9:
+            return [
+                f"Sample {at} alone holds {share:.0%} of the energy of source {row}. If it is a "
+                "glitch, it has pushed out a real source: leave it out of the fit."
+            ]
+    return []

@@ -33,7 +33,8 @@ class ICAResult:
     rank
         How many independent directions the channels span.
     converged
-        False if the iteration did not settle, or if the sources look too Gaussian to tell apart.
+        False after a `ConvergenceWarning`: the iteration did not settle, or the sources are in
+        doubt, as when they look too Gaussian to tell apart.
     n_iter
         How many updates were made.
     history : (n_iter,)

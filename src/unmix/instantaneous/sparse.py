@@ -52,9 +52,8 @@ def sparse_ica(
     """
     require_between(tol, 1e-12, 1, "tol")
     require_count(max_iter, "max_iter")
-    problem = Problem.of_full_rank(X, "sparse_ica")
+    problem = Problem.of_full_rank(X, "sparse_ica", MAX_CHANNELS)
     n, n_samples = problem.X.shape
-    require_between(n, 2, MAX_CHANNELS, "The number of channels")
     penalty = np.log(n_samples) / 2 if penalty is None else penalty
     require_between(penalty, 0, 1000, "penalty")
 
