@@ -56,6 +56,19 @@ def test_counts_agree_with_the_truth_and_with_scikit_learn(n_sources):
     assert count.losses["cross_validation"][n_sources] == pytest.approx(-peer, abs=2e-3)
 
 
+def test_channels_with_no_noise_of_their_own_add_no_source():
+    rng = np.random.default_rng(0)
+    noisy = rng.normal(size=(7, 3)) @ rng.laplace(size=(3, 2000)) + rng.normal(0, 0.1, (7, 2000))
+    for recording in (
+        noisy[[0, 1, 2, 3, 4, 5, 6, 6]],
+        noisy[[0, 1, 2, 3, 3]],
+        np.vstack([noisy, 5 - 3 * noisy[0], np.ones(2000)]),
+        np.vstack([noisy[:2].mean(axis=0), noisy]),
+        noisy[:5] - noisy[:5].mean(axis=0),
+    ):
+        assert unmix.count_sources(recording).bic == 3
+
+
 def test_gaussian_loss_is_the_log_density():
     model = np.array([3.0, 2, 0.5])
     expected = -multivariate_normal(cov=np.diag(model)).logpdf(X.T).mean()
@@ -76,6 +89,14 @@ def test_denoising_helps_keeps_directions_and_can_do_nothing():
     np.testing.assert_allclose(unmix.wavelet_denoise(noisy, strength=0), noisy, atol=1e-12)
     assert np.linalg.matrix_rank(unmix.wavelet_denoise(np.outer([1, -2], noisy[0]))) == 1
     np.testing.assert_allclose(shrink_together(X[:1], 0.7), pywt.threshold(X[:1], 0.7))
+
+
+def test_denoising_ignores_silence_and_leaves_a_noiseless_channel_alone():
+    rng = np.random.default_rng(0)
+    clean = np.repeat(rng.normal(size=(2, 10)), 200, axis=1)
+    noisy = np.pad(clean + rng.normal(size=clean.shape) * [[0.3], [0]], [(0, 0), (0, 3000)])
+    error = unmix.wavelet_denoise(noisy)[:, :2000] - clean
+    assert error[0].std() < 0.1 and not error[1].any()
 
 
 def test_a_memory_map_is_never_copied_and_gives_the_same_sources(tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unmix.instantaneous.repairs import gaussian_loss, model_variances
-from unmix.instantaneous.whitener import fit_whitening, mean_and_covariance
+from unmix.instantaneous.whitener import Whitening, fit_whitening, mean_and_covariance
 from unmix.instantaneous.whitening import principal_axes
 from unmix.validation import Array, as_signals, require_samples
 
@@ -39,6 +39,7 @@ def count_sources(X: ArrayLike) -> SourceCount:
     The model is k sources plus noise of one level in every channel, so the channels need the same
     units, and must outnumber the sources. A count of rank - 1 means "at least that many". Data
     with no noise at all are counted by their rank. Uneven or slow noise raises the counts.
+    Constant, copied and interpolated channels are left out, as they have no noise of their own.
 
     Parameters
     ----------
@@ -52,8 +53,11 @@ def count_sources(X: ArrayLike) -> SourceCount:
     3
     """
     X = as_signals(X, min_channels=2)
-    axes = fit_whitening(X).inverse
-    axes /= np.linalg.norm(axes, axis=0)
+    whitening = fit_whitening(X)
+    if 1 < whitening.rank < len(X) and not (is_new := _are_new(whitening)).all():
+        whitening = fit_whitening(X := X[is_new])
+    span = whitening.inverse / np.linalg.norm(whitening.inverse, axis=0)
+    axes = _without_interpolated(span)
     rank, n_samples = axes.shape[1], X.shape[1]
     require_samples(n_samples, max(rank // 5, 2))
 
@@ -79,9 +83,32 @@ def count_sources(X: ArrayLike) -> SourceCount:
         "cross_validation": weights @ np.array(held_out),
     }
     counts = [int(np.argmin(loss)) for loss in losses.values()]
-    if rank < len(X):  # if every direction stands out, none of them is noise
+    is_average_referenced = rank > 1 and np.abs(span.sum(axis=0)).max() < 1e-6
+    if rank < len(X) - is_average_referenced:  # noise would have filled the missing directions
         counts = [rank if count == rank - 1 else count for count in counts]
     return SourceCount(counts[0], counts[1], counts[2], rank, losses)
+
+
+def _are_new(whitening: Whitening) -> Array:
+    """Which channels are neither constant nor a multiple of an earlier one."""
+    correlations = np.tril(whitening.loadings @ whitening.loadings.T, -1)
+    return (whitening.std > 0) & (np.abs(correlations).max(axis=1) < 1 - 1e-11)
+
+
+def _without_interpolated(axes: Array) -> Array:
+    """As many orthonormal axes again, that ignore each channel which is a mean of others.
+
+    Such a channel makes up at least half of a direction in which the data do not vary. An average
+    reference spreads its direction over all the channels, and leaves the noise level as it is.
+    """
+    n_channels, rank = axes.shape
+    if not rank < n_channels < 2 * rank:  # with more missing than that, there is no noise
+        return axes
+    empty, kept = np.eye(n_channels) - axes @ axes.T, np.ones(n_channels)
+    while np.diag(empty).max() > 0.5:
+        k = np.diag(empty).argmax()
+        empty, kept[k] = empty - np.outer(empty[k], empty[k]) / empty[k, k], 0
+    return principal_axes(np.diag(kept) - empty)[1][:, :rank]
 
 
 def _losses(fitted: Array, observed: Array) -> Array:

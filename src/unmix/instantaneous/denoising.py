@@ -15,7 +15,8 @@ def wavelet_denoise(X: ArrayLike, *, strength: float = 1.0, levels: int = 6) -> 
     All channels are shrunk by one factor at each time and scale. Shrinking each on its own would
     bend the columns of the mixing matrix. The transform is taken at every shift, so that it
     leaves no steps. It suits sources that are smooth or spiky, and not ones that look like noise.
-    It takes the finest details for noise, so it harms a recording that is nearly clean.
+    It takes the finest details for noise, so it harms a recording that is nearly clean. A channel
+    with no noise at all, such as a trigger, is left as it is.
 
     Parameters
     ----------
@@ -37,10 +38,9 @@ def wavelet_denoise(X: ArrayLike, *, strength: float = 1.0, levels: int = 6) -> 
     require_count(levels, "levels")
     levels = min(levels, X.shape[1].bit_length() - 1)
     margin = 2**levels
-    # The finest details are nearly all noise, so they measure each channel's.
-    noise = np.median(np.abs(np.diff(X)), axis=1, keepdims=True) / MAD_OF_GAUSSIAN / np.sqrt(2)
-    unit = np.where(noise > 0, noise, 1)
-    threshold = strength * (np.sqrt(len(X)) + 1) * (noise > 0).any()
+    noise = _noise_levels(X)
+    noisy = noise > 0
+    threshold = strength * (np.sqrt(noisy.sum()) + 1)
 
     def denoise(smooth: Array, level: int) -> Array:
         if level == levels:
@@ -50,5 +50,18 @@ def wavelet_denoise(X: ArrayLike, *, strength: float = 1.0, levels: int = 6) -> 
         detail = shrink_together((smooth - later) / 2, threshold / 2 ** ((level + 1) / 2))
         return (mean + detail + np.roll(mean - detail, 2**level, axis=1)) / 2
 
-    padded = np.pad(X / unit, [(0, 0), (margin, margin)], "symmetric")
-    return unit * denoise(padded, 0)[:, margin:-margin]
+    padded = np.pad(X[noisy] / noise[noisy, None], [(0, 0), (margin, margin)], "symmetric")
+    cleaned = X.copy()
+    cleaned[noisy] = noise[noisy, None] * denoise(padded, 0)[:, margin:-margin]
+    return cleaned
+
+
+def _noise_levels(X: Array) -> Array:
+    """Each channel's, from the finest details. Where all channels are flat, none is measured."""
+    steps = np.abs(np.diff(X))
+    moves = np.pad(steps.any(axis=0), 1, constant_values=True)
+    if not moves.all():
+        steps = steps[:, moves[:-2] & moves[2:]]
+    if steps.size == 0:
+        return np.zeros(len(X))
+    return np.median(steps, axis=1) / MAD_OF_GAUSSIAN / np.sqrt(2)

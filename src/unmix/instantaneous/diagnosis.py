@@ -21,7 +21,7 @@ from unmix.validation import (
     require_count,
 )
 
-MAX_VALUES = 10_000_000  # of a larger recording, only evenly spread samples are examined
+MAX_VALUES = 10_000_000  # of a larger recording, only this many, drawn at random, are examined
 MAX_CONDITION = 1e3
 SAMPLES_PER_WEIGHT = 20
 MIN_STABILITY = 0.95
