@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 
 import unmix
 from unmix.convolutive import filtering, separation
+from unmix.convolutive.coherence import needs_filters
 from unmix_lab import RATE, recordings, responses
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -50,6 +51,21 @@ def test_no_room_at_all(n, microphones, seconds):
     S = recordings(*VOICES[:n], seconds=seconds)
     x = np.random.default_rng(0).uniform(0.2, 1, (microphones, n)) @ S
     assert unmix.score(unmix.separate(x, RATE), S).si_sdr.min() > 30
+
+
+def test_hiss_is_not_taken_for_a_room_nor_muffled_crosstalk_for_hiss():
+    S = recordings(*VOICES[:2], seconds=3)
+    x = [[1, 0.8], [0.7, 1]] @ S + np.random.default_rng(0).normal(0, 0.02, S.shape)
+    assert unmix.score(unmix.separate(x, RATE), S).si_sdr.min() > 20
+    muffled = scipy.signal.convolve(S, [[0.2, 0.3, 0.2]], "same")
+    assert needs_filters(unmix.fastica(S + muffled[::-1]).sources, RATE)
+
+
+@pytest.mark.parametrize("method", ["auto", "auxica"])
+def test_gaussian_sources_get_a_warning(method):
+    x = [[1, 0.6], [0.5, 1]] @ np.random.default_rng(0).normal(size=(2, 8000))
+    with pytest.warns(unmix.ConvergenceWarning, match="look Gaussian"):
+        unmix.separate(x, RATE, method=method)
 
 
 @pytest.mark.parametrize("rate", [8000, 44_100])

@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from unmix.convolutive import METHODS, recipes
+from unmix.convolutive.coherence import needs_filters
 from unmix.convolutive.filtering import Framing, filtered, standardized, without_leaks
-from unmix.convolutive.framing import periodic_hann
 from unmix.convolutive.spectra import ALIGNMENTS
 from unmix.instantaneous.blocks import shifted_blocks
 from unmix.instantaneous.fastica import fastica
+from unmix.instantaneous.problem import count_gaussian, distances_from_gaussian
 from unmix.instantaneous.result import ConvergenceWarning
 from unmix.instantaneous.whitener import Whitening, count_components, whiten_standardized
+from unmix.instantaneous.whitening import center
 from unmix.validation import (
     Array,
     Seed,
@@ -31,7 +33,6 @@ MIN_SECONDS = 0.5
 FIT_SECONDS = 60  # a longer recording is fitted on this much of it
 FIT_VALUES = 2**25  # samples times sources², which bounds the memory of a fit
 EXCERPTS = 12
-MAX_COHERENCE = 1.7  # times chance: below this, the mixture has no delays
 
 
 def separate(
@@ -74,6 +75,11 @@ def separate(
         Each source as heard at the first microphone, the loudest first. Single precision stays
         single.
 
+    Warns
+    -----
+    ConvergenceWarning
+        If two or more tracks look Gaussian, and they hold over a tenth of the power.
+
     Examples
     --------
     >>> import unmix
@@ -90,7 +96,7 @@ def separate(
         require_count(n_iter, "n_iter")
     _require_enough(x, rate, window)
     channels = whiten_standardized(x)
-    n_sources = _count_sources(n_sources, channels)
+    n_sources = _checked_n_sources(n_sources, channels)
     mean, level = channels.mean, np.where(channels.std > 0, channels.std, 1)
 
     report, passes = on_progress or (lambda share: None), count(1)
@@ -110,16 +116,19 @@ def separate(
     if matrix is not None:
         for span, block in shifted_blocks(x, mean, float):
             tracks[:, span] = (level[0] * matrix / level) @ block
-    elif method == "auto":
-        framing, filters = recipes.automatic(sample, recipe)
-        filtered(x, mean, level, framing, filters.__matmul__, tracks)
-        report(0.85)
-        filtered(
-            tracks, np.zeros(1), level[:1], Framing.lasting(0.064, rate, 2), without_leaks, tracks
-        )
     else:
-        framing, filters = recipes.taught(sample, method, recipe)
+        framing, filters = (
+            recipes.automatic(sample, recipe)
+            if method == "auto"
+            else recipes.taught(sample, method, recipe)
+        )
         filtered(x, mean, level, framing, filters.__matmul__, tracks)
+    if method != "fastica":  # which gives its own warning
+        _warn_if_gaussian(tracks)
+    if method == "auto" and matrix is None:
+        report(0.85)
+        short = Framing.lasting(0.064, rate, 2)
+        filtered(tracks, np.zeros(1), level[:1], short, without_leaks, tracks)
 
     loudest_first = np.argsort([-np.var(track[::7] / level[0]) for track in tracks])
     for start in range(0, x.shape[1], 2**16):  # in place, since the tracks may be long
@@ -141,7 +150,7 @@ def _require_enough(x: Array, rate: int, window: float | None) -> None:
         require_between(window, 16 / rate, min(seconds / len(x), 4), "window, in seconds,")
 
 
-def _count_sources(n_sources: int | None, channels: Whitening) -> int:
+def _checked_n_sources(n_sources: int | None, channels: Whitening) -> int:
     rank = int(channels.rank)
     if n_sources is None:
         require_two_signals(rank)
@@ -176,24 +185,24 @@ def _flat_filters(sample: Array, recipe: recipes.Recipe, method: str) -> Array |
     with warnings.catch_warnings():
         if method == "auto":  # only a trial
             warnings.simplefilter("ignore", ConvergenceWarning)
-        max_iter = 30 if method == "auto" else 500
+        max_iter = 30 if method == "auto" else recipe.n_iter or 500
         result = fastica(sample, n_components=recipe.n_sources, max_iter=max_iter, rng=recipe.rng)
-    if method == "auto" and _excess_coherence(result.sources, recipe.rate) > MAX_COHERENCE:
+    if method == "auto" and needs_filters(result.sources, recipe.rate):
         return None
     return result.mixing[0, :, None] * result.unmixing
 
 
-def _excess_coherence(y: Array, rate: int) -> float:
-    """How coherent the outputs still are bin by bin, as a multiple of what chance gives."""
-    size = Framing.lasting(0.016, rate).size
-    frames = y[:, : y.shape[1] // size * size].reshape(len(y), -1, size).astype(np.float32)
-    spectra = np.fft.rfft(frames * periodic_hann(size).astype(np.float32), norm="ortho")
-    Y = np.ascontiguousarray(spectra.transpose(2, 0, 1))
-    # Level the loud moments, so that many of them count and chance averages out.
-    total = np.sum(np.abs(Y) ** 2, axis=1, keepdims=True)
-    Y /= np.sqrt(total + 0.01 * total.mean())
-    power = np.abs(Y) ** 2
-    coherent = np.sum(np.abs(np.vecdot(Y[:, None], Y[:, :, None])) ** 2, axis=0)
-    energy = power.sum(axis=-1)
-    by_chance = np.sum(power @ power.mT, axis=0) + 1e-3 * energy.T @ energy + 1e-20
-    return float(np.mean((coherent / by_chance)[~np.eye(len(y), dtype=bool)]))
+def _warn_if_gaussian(tracks: Array) -> None:
+    """Spare microphones give faint tracks of noise, so those pass without a word."""
+    Y = center(tracks[:, :: tracks.shape[1] // 2**14 + 1].astype(float))
+    power = np.vecdot(Y, Y) / Y.shape[1]
+    Y, power = Y[power > 0], power[power > 0]
+    distances = distances_from_gaussian(Y / np.sqrt(power[:, None]))
+    n = count_gaussian(distances)
+    if n > 1 and power[np.argsort(distances)[:n]].sum() > 0.1 * power.sum():
+        warnings.warn(
+            f"{n} of the tracks look Gaussian, as steady noise does. Such sources cannot be told "
+            "apart, so those tracks may be arbitrary mixtures.",
+            ConvergenceWarning,
+            stacklevel=3,
+        )
