@@ -16,7 +16,7 @@ MIN_SAMPLES_PER_SOURCE = 10
 
 
 def as_numbers(values: ArrayLike, name: str, *, allow_complex: bool = False) -> Array:
-    """Return `values` as a non-empty array of numbers, without copying or converting them."""
+    """Return `values` as a non-empty array of numbers, in their own type where possible."""
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked values. Remove or fill in those samples first.")
     try:
@@ -29,6 +29,8 @@ def as_numbers(values: ArrayLike, name: str, *, allow_complex: bool = False) -> 
         raise ValueError(f"{name} must be an array of numbers, but it holds {array.dtype}.")
     if array.size == 0:
         raise ValueError(f"{name} is empty: its shape is {array.shape}.")
+    if array.dtype.char in "gG":  # extended precision, which LAPACK lacks
+        return array.astype(complex if array.dtype.kind == "c" else float)
     return array
 
 

@@ -61,6 +61,10 @@ def test_integers_and_single_precision_change_no_source(name):
     assert_same_sources(name, data.astype(np.float32))
 
 
+def test_extended_precision_changes_no_source():
+    assert_same_sources("fastica", X.astype(np.longdouble))
+
+
 @pytest.mark.parametrize("name", METHODS)
 def test_copied_interpolated_and_constant_channels_add_no_source(name):
     data = METHODS[name][0]

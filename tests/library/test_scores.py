@@ -32,6 +32,16 @@ def test_bss_eval_limits():
         unmix.bss_eval(Y, 0 * S)
 
 
+def test_bss_eval_of_an_estimate_with_no_source_in_it_and_of_huge_values():
+    early = np.arange(S.shape[1]) < S.shape[1] // 2
+    late = np.arange(S.shape[1]) > S.shape[1] // 2 + 8
+    result = unmix.bss_eval([S[0] * early, S[1] * late], S[:2] * early, taps=8)
+    assert result.sdr.tolist() == result.sir.tolist() == [np.inf, -np.inf]
+    assert_allclose(
+        unmix.bss_eval(1e152 * Y, 1e152 * S, taps=8).sdr, unmix.bss_eval(Y, S, taps=8).sdr
+    )
+
+
 def test_score_pairs_and_subtracts_the_mixture():
     mixture = S.sum(axis=0)
     result = unmix.score(np.vstack([NOISE[0], Y]), S, mixture=mixture)

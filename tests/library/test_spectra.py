@@ -41,6 +41,12 @@ def test_complex_fastica_separates_every_bin(algorithm, nonlinearity):
     assert_allclose((W @ X) @ (W @ X).conj().mT / 1500, [np.eye(3)] * 12, atol=1e-3)
 
 
+@pytest.mark.parametrize("units", [[1, 1e-6], [1e-60, 1e-60], [1e30, 1e30]])
+def test_complex_fastica_takes_any_units(units):
+    X, A = bursts(2)
+    assert worst_amari(unmix.complex_fastica(X * np.c_[units]) * units, A) < 0.05
+
+
 @pytest.mark.parametrize("algorithm", ["symmetric", "deflation"])
 def test_empty_bins_stay_finite(algorithm):
     X, _ = bursts(2)

@@ -54,3 +54,12 @@ def test_the_shipped_room_rings_about_as_long_as_it_was_made_to(seconds):
     assert unmix.reverberation_time(responses(seconds)[0, 0], RATE) == pytest.approx(
         seconds, rel=0.25
     )
+
+
+def test_reverberation_time_refuses_a_decay_that_noise_or_the_end_hides():
+    ring, hiss = np.random.default_rng(0).normal(size=(2, 3 * RATE))
+    h = ring * 10 ** (-3 * np.arange(3 * RATE) / (0.5 * RATE))
+    assert unmix.reverberation_time(h + 1e-3 * hiss, RATE) == pytest.approx(0.5, rel=0.05)
+    for spoiled in (h + 1e-2 * hiss, h[:2000], h[:1000]):
+        with pytest.raises(ValueError, match="35 dB"):
+            unmix.reverberation_time(spoiled, RATE)

@@ -37,7 +37,7 @@ def wpe(X: ArrayLike, *, delay: int = 2, n_taps: int = 10, n_iter: int = 3) -> A
     delay
         The most recent frames are left out of the prediction, so that the voice itself stays.
     n_taps
-        How many frames before those are used.
+        How many frames before those are used. X needs twice as many for each microphone.
 
     Returns
     -------
@@ -53,6 +53,11 @@ def wpe(X: ArrayLike, *, delay: int = 2, n_taps: int = 10, n_iter: int = 3) -> A
     X = as_spectra(X, min_channels=1)
     for name, value in [("delay", delay), ("n_taps", n_taps), ("n_iter", n_iter)]:
         require_count(value, name)
+    if X.shape[2] < (needed := delay + 2 * n_taps * X.shape[1]):
+        raise ValueError(
+            f"X has {X.shape[2]} frames, and with fewer than {needed} the prediction would remove "
+            "the voice too. Use a longer recording or a shorter hop, or lower n_taps."
+        )
     dry = np.empty(X.shape, np.result_type(X, np.complex64))
     step = max(BLOCK_VALUES // (n_taps * X[0].size), 1)
     for start in range(0, len(X), step):

@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 
 from unmix.validation import Array, as_floats, as_numbers, as_signals, require_count
 
+MAX_NOISE_SHARE = 0.4  # of the energy left at -25 dB, judging the noise by a response's last tenth
+
 
 def source_images(H: Array, S: Array) -> Array:
     """images[i, j] is source j convolved with H[i, j], cut to the length of the source."""
@@ -55,6 +57,8 @@ def room_images(responses: ArrayLike, sources: ArrayLike) -> Array:
 def reverberation_time(response: ArrayLike, rate: int) -> float:
     """Seconds for the sound to fall by 60 dB, from the slope between -5 and -25 dB.
 
+    A response that is cut off or drowned in noise before about -35 dB is an error.
+
     Examples
     --------
     >>> round(reverberation_time(10 ** (-3 * np.arange(16_000) / 8000), 16_000), 2)
@@ -68,7 +72,13 @@ def reverberation_time(response: ArrayLike, rate: int) -> float:
     taps = np.flatnonzero((decay <= -5) & (decay >= -25))
     if len(taps) < 2 or np.ptp(decay[taps]) == 0:
         raise ValueError("response has no steady decay from -5 to -25 dB to measure.")
+    left = h[taps[-1] :] ** 2
+    noise = np.mean(h[-len(h) // 10 :] ** 2)
+    if len(left) < len(taps) / 10 or noise > MAX_NOISE_SHARE * left.mean():
+        raise ValueError(
+            "response ends, or sinks into noise, before it has decayed by about 35 dB. Cut off the "
+            "noise after the decay, or measure for longer or with a louder sound."
+        )
     seconds = (taps - taps.mean()) / rate
-    return float(
-        -60 * (seconds @ seconds) / (seconds @ decay[taps])
-    )  # over the least-squares slope
+    slope = (seconds @ decay[taps]) / (seconds @ seconds)
+    return float(-60 / slope)

@@ -9,7 +9,17 @@ from unmix.convolutive.complex_fixed_point import NONLINEARITIES
 from unmix.convolutive.harmonic import harmonic_orders
 from unmix.convolutive.methods import fit_fastica
 from unmix.convolutive.white_bins import WhiteBins
-from unmix.validation import Array, Seed, as_generator, as_spectra, require_choice, require_count
+from unmix.instantaneous.whitener import FLOOR
+from unmix.instantaneous.whitening import numerical_rank
+from unmix.validation import (
+    Array,
+    Seed,
+    as_generator,
+    as_spectra,
+    require_choice,
+    require_count,
+    require_two_signals,
+)
 
 ALIGNMENTS = ("harmonic", "clustering", "neighbor", "greedy", "direction", "oracle", "none")
 
@@ -45,12 +55,15 @@ def complex_fastica(
     >>> complex_fastica(X).shape
     (33, 2, 2)
     """
-    bins = WhiteBins(as_spectra(X).astype(complex, copy=False))
+    X = as_spectra(X).astype(complex, copy=False)
     require_choice(algorithm, ("symmetric", "deflation"), "algorithm")
     require_choice(nonlinearity, NONLINEARITIES, "nonlinearity")
     require_count(n_iter, "n_iter")
-    derivatives = NONLINEARITIES[nonlinearity]
-    return fit_fastica(bins, algorithm, derivatives, n_iter, as_generator(rng)) @ bins.V
+    levels = _microphone_levels(X)
+    is_tame = max(levels.max() / 10, 1e-9) < levels.min() < 1e9  # or single precision would fail
+    bins = WhiteBins(X if is_tame else X / levels[:, None])
+    W = fit_fastica(bins, algorithm, NONLINEARITIES[nonlinearity], n_iter, as_generator(rng))
+    return W @ (bins.V if is_tame else bins.V / levels)
 
 
 def find_order(
@@ -102,6 +115,21 @@ def find_order(
         raise ValueError(f"The oracle needs references of shape {Y.shape}: the true spectra.")
     images = A[:, 0, :, None] * Y
     return optimal_orders((as_spectra(references, "references") @ images.conj().mT).real)
+
+
+def _microphone_levels(X: Array) -> Array:
+    """Each microphone's level over all bins, after checking that each adds something."""
+    C = np.vecdot(X[:, None], X[:, :, None]).mean(axis=0) / X.shape[2]
+    levels = np.sqrt(np.diag(C).real)
+    unit = np.where(levels > 0, levels, 1)
+    rank = int(numerical_rank(C / np.outer(unit, unit), FLOOR))
+    require_two_signals(rank)
+    if rank < len(C):
+        raise ValueError(
+            f"The {len(C)} microphones have rank {rank}. Leave out those that are silent, or "
+            "copies or sums of others."
+        )
+    return levels
 
 
 def blind_orders(Y: Array, A: Array, bin_hz: float, method: str) -> Array:

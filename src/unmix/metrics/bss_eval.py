@@ -40,7 +40,8 @@ def bss_eval(
     """Score estimates, forgiving any filter of up to `taps` samples. Estimates come first.
 
     The pairing is the one with the highest mean SIR. An error that is absent scores inf, as SIR
-    does with one source. A silent estimate scores -inf, and a silent reference is an error.
+    does with one source. An estimate that is silent, or holds none of its reference, scores -inf.
+    A silent reference is an error.
 
     Parameters
     ----------
@@ -57,7 +58,7 @@ def bss_eval(
     >>> result.permutation, result.sir.round()
     (array([1, 0]), array([20., 20.]))
     """
-    Y, S = as_comparable(estimates, references)
+    Y, S = map(_in_range, as_comparable(estimates, references))
     require_count(taps, "taps")
     n = len(S)
     if n * taps > MAX_UNKNOWNS:
@@ -79,13 +80,20 @@ def bss_eval(
     def ratio(wanted: Array, unwanted: Array) -> Array:
         with np.errstate(divide="ignore", invalid="ignore"):
             decibels = 10 * np.log10(wanted / np.where(unwanted > ROUNDING * energy, unwanted, 0))
-        return np.where(energy > 0, decibels, -np.inf)
+        return np.where(wanted > ROUNDING * energy, decibels, -np.inf)
 
     sir = ratio(target, sources - target)
     permutation = best_pairing(sir if pair else np.eye(n, len(Y)))
     pairs = np.arange(n), permutation
     sar = ratio(sources, energy - sources)[permutation]
     return BSSEval(ratio(target, energy - target)[pairs], sir[pairs], sar, permutation)
+
+
+def _in_range(X: Array) -> Array:
+    """No ratio depends on a row's level, but its sums of squares could overflow or vanish."""
+    peaks = np.maximum(X.max(axis=1), -X.min(axis=1))
+    peaks[peaks == 0] = 1
+    return X if 1e-100 < peaks.min() <= peaks.max() < 1e100 else X / peaks[:, None]
 
 
 def _correlations(S: Array, others: list[Array], n_lags: int) -> Array:
