@@ -13,6 +13,7 @@ from unmix.validation import Array, Seed, as_signals, require_between
 
 SLOWEST, FASTEST = 35, 230  # beats per minute
 MIN_SECONDS = 5
+TIMING_RATE = 500  # enough to time a beat, whose cost grows as the square of the rate
 MIN_KURTOSIS = 1.0  # hum and breathing repeat too, but they have no spikes
 MIN_REGULARITY = 0.4
 BLUR_SECONDS = 0.12  # about as long as a beat's spike, so that uneven beats still overlap
@@ -86,20 +87,24 @@ def find_heartbeats(
             f"needs {MIN_SECONDS} s. Check that rate is in hertz, or record for longer."
         )
     separation = quietly(fastica, leads, n_components=n_components, rng=rng)
-    bpm, regularity = np.transpose([pulse(loudness(y, rate), rate) for y in separation.sources])
+    step = max(int(rate / TIMING_RATE), 1)
+    whole = separation.sources[:, : leads.shape[1] // step * step]
+    powers = np.mean(whole.reshape(len(whole), -1, step) ** 2, axis=-1)
+    rate /= step
+    bpm, regularity = np.transpose([pulse(loudness(power, rate), rate) for power in powers])
     is_spiky = moments(separation.sources).excess_kurtosis > MIN_KURTOSIS
     bpm = np.where(is_spiky & (regularity > MIN_REGULARITY), bpm, np.nan)
     return Heartbeats(group_by_rate(bpm, regularity), bpm, regularity, separation)
 
 
-def loudness(y: Array, rate: float) -> Array:
-    """One smooth bump for each spike, whatever its sign and shape, with slow changes taken out."""
+def loudness(power: Array, rate: float) -> Array:
+    """One smooth bump for each spike in a source's power, with slow changes taken out."""
 
     def blurred(x: Array, seconds: float) -> Array:
         window = np.hanning(round(seconds * rate) | 1)
         return np.convolve(x, window / window.sum(), mode="same")
 
-    level = np.sqrt(blurred(y**2, BLUR_SECONDS))
+    level = np.sqrt(blurred(power, BLUR_SECONDS))
     level -= level.mean()
     return level - blurred(level, DRIFT_SECONDS)
 
