@@ -1,5 +1,6 @@
 """Reading and writing sound files."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -40,8 +41,12 @@ def read_audio(path: str | Path, *, dtype: DTypeLike = np.float64) -> tuple[Arra
     """
     if not Path(path).is_file():
         raise ValueError(f"There is no file {path}. Check the name and the folder.")
+    if Path(path).suffix.lower() == ".raw":
+        raise ValueError(f"{path} has no header to give its rate. Save it as WAV or FLAC.")
+    if np.dtype(dtype) not in (np.float32, np.float64):
+        raise ValueError(f"dtype must be float32 or float64, not {np.dtype(dtype)}.")
     try:
-        with soundfile.SoundFile(path) as file:
+        with soundfile.SoundFile(_native(path)) as file:
             if file.frames * file.channels > MAX_VALUES:
                 raise ValueError(f"{path} holds over {MAX_VALUES:,} values. Cut it into parts.")
             x, rate = file.read(dtype=np.dtype(dtype).name, always_2d=True).T, file.samplerate
@@ -113,19 +118,27 @@ def _write(files: dict[Path, Array], rate: int, overwrite: bool) -> float:
     subtype, ceiling = FORMATS[suffix]
     peak = max(max(float(x.max()), -float(x.min())) for x in files.values())
     gain = 1.0 if peak == 0 or QUIETEST_PEAK <= peak <= ceiling else 0.9 * ceiling / peak
-    for path, x in files.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".part-{path.name}")  # a failure must not cost the old file
-        try:
-            with soundfile.SoundFile(draft, "w", rate, len(x), subtype) as file:
+    drafts = {path: path.with_name(f".part-{path.name}") for path in files}
+    try:  # a failure must not cost any old file, so none is replaced until all are written
+        for path, x in files.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            drafts[path].touch()  # if this fails, it says why, and libsndfile would not
+            with soundfile.SoundFile(_native(drafts[path]), "w", rate, len(x), subtype) as file:
                 for start in range(0, x.shape[1], WRITE_FRAMES):
                     file.write(gain * x[:, start : start + WRITE_FRAMES].T.astype(float))
+        for path, draft in drafts.items():
             draft.replace(path)
-        except soundfile.LibsndfileError as error:
-            raise ValueError(
-                f"{path} cannot be written with {len(x)} channels at {rate} Hz. "
-                f"{error.error_string} WAV takes any rate and most channel counts."
-            ) from None
-        finally:
-            draft.unlink(missing_ok=True)
+    except soundfile.LibsndfileError as error:
+        raise ValueError(
+            f"{path} cannot be written with {len(x)} channels at {rate} Hz. "
+            f"{error.error_string} WAV takes any rate and most channel counts."
+        ) from None
+    finally:
+        for draft in filter(Path.exists, drafts.values()):
+            draft.unlink()
     return gain
+
+
+def _native(path: str | Path) -> str | bytes:
+    """Outside Windows, soundfile fails on a name that the locale cannot spell, unless in bytes."""
+    return str(path) if os.name == "nt" else os.fsencode(path)

@@ -1,6 +1,7 @@
 """The `unmix` command."""
 
 import json
+import sys
 
 import numpy as np
 import pytest
@@ -83,6 +84,31 @@ def test_overwrites_nothing_unasked(folder):
     ]
 
 
+def test_overwrite_spares_the_inputs_and_files_of_the_users_own(folder):
+    result = run("separate", "truth/source_1.wav", "room.wav", "-o", "truth", "--overwrite")
+    assert result.exit_code == 1 and "is an input" in result.stderr
+    unmix.write_audio("source_2024.wav", X[:, :RATE], RATE)
+    (folder / "report.html").write_bytes(b"mine")
+    assert run("separate", "source_2024.wav", "-o", ".", "--overwrite").exit_code == 0
+    assert (folder / "source_2024.wav").exists()
+    assert (folder / "report.html").read_bytes() == b"mine"
+    for options in (["--report"], []):  # its own report does go, once it is out of date
+        run("separate", "source_2024.wav", "-o", ".", "--overwrite", *options)
+    assert not (folder / "report.html").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not UTF-8")
+def test_names_that_the_locale_cannot_spell():
+    unmix.write_audio("caf\udce9.wav", X[:, :RATE], RATE)
+    result = CliRunner(charset="cp1252").invoke(main, ["separate", "caf\udce9.wav", "-o", "\udce9"])
+    assert result.exit_code == 0 and "source_2.wav" in result.stdout
+
+
+def test_a_warning_gets_one_line():
+    unmix.write_audio("hiss.wav", np.random.default_rng(0).normal(size=(2, 8000)), RATE)
+    assert "Warning: 2 of the tracks" in run("separate", "hiss.wav", "-o", "out").stderr
+
+
 def test_long_work_shows_progress(monkeypatch):
     monkeypatch.setattr("unmix.cli.QUIET_SECONDS", 0)
     assert "Separating: 100%" in run("separate", "room.wav", "-o", "out").stderr
@@ -97,6 +123,7 @@ def test_bad_files_get_one_line(folder):
         unmix.write_audio(f"{name}.wav", x, RATE)
     soundfile.write("blip.wav", np.zeros((1, 2)), RATE)
     (folder / "corrupt.wav").write_bytes(b"RIFF and then nothing")
+    (folder / "bare.raw").write_bytes(bytes(100))
     unmix.write_tracks("cut", X[:, :50_000], RATE)
     for arguments, cause in [
         (["separate", "mono.wav", "-o", "out"], "mono"),
@@ -105,6 +132,7 @@ def test_bad_files_get_one_line(folder):
         (["separate", "blip.wav", "-o", "out"], "too few samples"),
         (["separate", "twin.wav", "-o", "out"], "same signal"),
         (["separate", "corrupt.wav", "-o", "out"], "cannot be read"),
+        (["separate", "bare.raw", "-o", "out"], "no header"),
         (["separate", "absent.wav", "-o", "out"], "no file"),
         (["separate", "room.wav", "-o", "mono.wav"], "is a file"),
         (["score", "cut", "truth"], "lengths differ"),

@@ -3,11 +3,13 @@
 Each subcommand imports what it needs, so that help is instant.
 """
 
+import io
 import json
 import math
 import re
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -18,15 +20,20 @@ import unmix
 from unmix.convolutive import METHODS
 
 QUIET_SECONDS = 1.0  # work that ends sooner shows no progress
-TRACK = re.compile(r"source_\d+\.wav")
+HEADINGS = {"si_sdr": "SI-SDR", "sdr": "SDR", "sir": "SIR", "sar": "SAR"}
+TRACK = re.compile(r"source_[1-8]\.wav")  # the names that a run can write
 
 
 class Commands(click.Group):
-    """Shows bad input as one line, with no traceback."""
+    """Shows bad input, and each warning, as one line with no traceback."""
 
     def invoke(self, context: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a file name's letters
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
-            return super().invoke(context)
+            with warnings.catch_warnings():
+                warnings.showwarning = lambda message, *_, **__: _note(f"Warning: {message}")
+                return super().invoke(context)
         except (ValueError, OSError, MemoryError) as error:
             raise click.ClickException(str(error) or "There is not enough memory.") from None
 
@@ -60,7 +67,12 @@ def separate(
     if output.exists() and not output.is_dir():
         raise ValueError(f"{output} is a file. Give a folder for the tracks.")
     page = output / "report.html"
-    earlier = [path for path in output.glob("*") if TRACK.fullmatch(path.name) or path == page]
+    earlier = [path for path in output.glob("*") if TRACK.fullmatch(path.name)]
+    if page.exists() and (report or _is_report(page)):
+        earlier.append(page)
+    for path in filter(Path.exists, earlier):
+        if any(each.exists() and each.samefile(path) for each in inputs):
+            raise ValueError(f"{path} is an input, and would be lost. Choose another folder.")
     if earlier and not overwrite:
         raise ValueError(f"{min(earlier)} exists. Choose another folder, or add --overwrite.")
 
@@ -88,18 +100,16 @@ def score(estimates_dir: Path, references_dir: Path, mixture: Path | None, as_js
 
     The pairing is the one with the best mean SI-SDR. Only a file's first channel counts.
     """
-    from unmix.cli.files import read_folder, read_microphones, to_one_length
+    from unmix.cli.files import read_first_channels, sound_files, to_one_length
 
-    references, rate = read_folder(references_dir)
-    estimates, _ = read_folder(estimates_dir, rate)
-    recording = (
-        {} if mixture is None else {mixture: read_microphones([mixture], _note, rate, 1)[0][0]}
-    )
-    S, Y, x = to_one_length([references, estimates, recording], rate)
+    references, estimates = sound_files(references_dir), sound_files(estimates_dir)
+    paths = [*references, *estimates, *([mixture] if mixture else [])]
+    signals = to_one_length(*read_first_channels(paths))
+    S, Y = ([signals[path] for path in group] for group in (references, estimates))
     if silent := [path for path, s in zip(references, S, strict=True) if s.min() == s.max()]:
         raise ValueError(f"{silent[0]} is silent, so nothing can be scored against it.")
 
-    paired = unmix.score(Y, S, mixture=x if mixture else None)
+    paired = unmix.score(Y, S, mixture=signals[mixture] if mixture else None)
     ratios = unmix.bss_eval([Y[j] for j in paired.permutation], S, pair=False)
     columns = {"si_sdr": paired.si_sdr, "improvement": paired.improvement}
     columns |= {"sdr": ratios.sdr, "sir": ratios.sir, "sar": ratios.sar}
@@ -110,6 +120,14 @@ def score(estimates_dir: Path, references_dir: Path, mixture: Path | None, as_js
         for j, path in enumerate(references)
     ]
     click.echo(_as_json(rows) if as_json else _as_table(rows))
+
+
+def _is_report(page: Path) -> bool:
+    """Whether this command wrote it: the name is common enough to be the user's own."""
+    if not page.is_file():
+        return False
+    with page.open("rb") as file:
+        return b"<title>Separation of " in file.read(300)
 
 
 def _note(text: str) -> None:
@@ -138,7 +156,7 @@ def _as_json(rows: list[dict[str, Any]]) -> str:
 
 
 def _as_table(rows: list[dict[str, Any]]) -> str:
-    header = [key.replace("_", "-").upper() if "s" in key[0] else key for key in rows[0]]
+    header = [HEADINGS.get(key, key) for key in rows[0]]
     cells = [[v if isinstance(v, str) else f"{v:.2f}" for v in row.values()] for row in rows]
     widths = [max(map(len, column)) for column in zip(header, *cells, strict=True)]
     return "\n".join(

@@ -13,11 +13,9 @@ MAX_TRAVEL = 0.02  # a longer delay, in seconds, is a late start and not the sou
 MAX_SPARE = 0.2  # seconds by which scored files may differ, as encoders pad
 
 
-def read_microphones(
-    paths: Sequence[Path], note: Callable[[str], None], rate: int | None = None, at_least: int = 2
-) -> tuple[Array, int]:
+def read_microphones(paths: Sequence[Path], note: Callable[[str], None]) -> tuple[Array, int]:
     """All the files' channels, at the first one's rate, and lined up with its start and length."""
-    x, rate = _read(paths[0], rate)
+    x, rate = _read(paths[0], None)
     channels = [x]
     for path in paths[1:]:
         other, _ = _read(path, rate)
@@ -29,7 +27,7 @@ def read_microphones(
         if (missing := x.shape[1] - other.shape[1]) > MAX_SPARE * rate:
             note(f"{path} ends {missing / rate:.1f} s early, so that part will not be separated.")
         channels.append(np.pad(other, [(0, 0), (0, missing)]))
-    if sum(map(len, channels)) < at_least:
+    if sum(map(len, channels)) < 2:
         raise ValueError(
             f"{paths[0]} is mono, with one channel. Separation needs a microphone for each source: "
             "give a file with several channels, or several files."
@@ -37,28 +35,31 @@ def read_microphones(
     return (np.concatenate(channels) if paths[1:] else x), rate
 
 
-def read_folder(folder: Path, rate: int | None = None) -> tuple[dict[Path, Array], int]:
-    """The first channel of each sound file in a folder, all at one rate."""
+def sound_files(folder: Path) -> list[Path]:
+    """The sound files in a folder, by name, without the hidden ones."""
     paths = [p for p in folder.glob("*") if p.suffix.lower() in FORMATS and p.name[0] != "."]
-    signals = {}
-    for path in sorted(paths):
-        x, rate = _read(path, rate, np.float64)
-        signals[path] = x[0]
-    if not signals or rate is None:
+    if not paths:
         raise ValueError(f"{folder} is not a folder with {', '.join(FORMATS)} files in it.")
-    return signals, rate
+    return sorted(paths)
 
 
-def to_one_length(groups: list[dict[Path, Array]], rate: int) -> list[list[Array]]:
+def read_first_channels(paths: Sequence[Path]) -> tuple[dict[Path, Array], int]:
+    """The first channel of each file, at the first file's rate."""
+    x, rate = _read(paths[0], None, np.float64)
+    rest = {path: _read(path, rate, np.float64)[0][0] for path in paths[1:]}
+    return {paths[0]: x[0]} | rest, rate
+
+
+def to_one_length(signals: dict[Path, Array], rate: int) -> dict[Path, Array]:
     """Cut off what an encoder may have added. A larger difference is an error."""
-    lengths = {path: len(x) for group in groups for path, x in group.items()}
+    lengths = {path: len(x) for path, x in signals.items()}
     shortest, longest = min(lengths, key=lengths.__getitem__), max(lengths, key=lengths.__getitem__)
     if lengths[longest] - lengths[shortest] > MAX_SPARE * rate:
         raise ValueError(
             f"The lengths differ: {shortest} lasts {lengths[shortest] / rate:.2f} s and {longest} "
             f"{lengths[longest] / rate:.2f} s. Line them up and cut them to one length."
         )
-    return [[x[: lengths[shortest]] for x in group.values()] for group in groups]
+    return {path: x[: lengths[shortest]] for path, x in signals.items()}
 
 
 def _read(path: Path, rate: int | None, dtype: type = np.float32) -> tuple[Array, int]:
