@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import pytest
 import scipy.stats
@@ -45,11 +47,17 @@ def test_signal_variance_matches_simulation(name):
     assert_allclose(1000 * (Y * g - g_prime).mean(axis=1).var(), contrast.signal_variance, rtol=0.1)
 
 
+@cache
+def nearly_gaussian():
+    """Evenly spread quantiles of a symmetric density, and its negentropy."""
+    shape = scipy.stats.gennorm(1.8)
+    half = shape.ppf((np.arange(100_000) + 0.5) / 200_000)
+    return np.append(half, -half), scipy.stats.norm(scale=shape.std()).entropy() - shape.entropy()
+
+
 @each_contrast
 def test_negentropy_is_close_to_the_truth_near_a_gaussian(name):
-    shape = scipy.stats.gennorm(1.8)
-    y = shape.ppf((np.arange(200_000) + 0.5) / 200_000)
-    truth = scipy.stats.norm(scale=shape.std()).entropy() - shape.entropy()
+    y, truth = nearly_gaussian()
     assert_allclose(unmix.negentropy(5 + 3 * y, contrast=name), truth, rtol=0.25)
 
 
