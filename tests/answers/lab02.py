@@ -175,7 +175,7 @@ WRONG = {
         (using(lambda C: np.linalg.eigh(C)[1].T), "did not rescale"),
         (zca(apply_to=np.array), "Apply it to the centred X"),
         (zca(fit_on=np.array, apply_to=np.array), "never centred"),
-        (zca(fit_on=np.array), "before centring"),
+        (zca(fit_on=np.array), "before centering"),
         (zca(apply_to=across_channels), "wrong axis"),
         (zca(fit_on=across_channels, apply_to=across_channels), "wrong axis"),
         (zca(fit_on=across_channels, apply_to=across_channels, eps=1e-10), "wrong axis"),

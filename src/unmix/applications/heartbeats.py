@@ -24,7 +24,15 @@ SAME_HEART = 0.04  # rates that differ by less than this share belong together
 
 @dataclass(frozen=True)
 class Heart:
-    """The sources that beat at one rate: indices into the separation, the most regular first."""
+    """The sources that beat at one rate.
+
+    Attributes
+    ----------
+    bpm
+        Beats a minute.
+    sources
+        Indices into the separation, the most regular first.
+    """
 
     bpm: float
     sources: tuple[int, ...]

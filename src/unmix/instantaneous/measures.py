@@ -13,7 +13,12 @@ from unmix.validation import Array, as_floats, as_signals, require_choice, requi
 
 @dataclass(frozen=True)
 class Moments:
-    """The first four moments, from plain (1/T) averages. Each field has one value a row."""
+    """The first four moments, from plain (1/T) averages.
+
+    Attributes
+    ----------
+    mean, variance, skewness, excess_kurtosis : (rows,)
+    """
 
     mean: Array
     variance: Array

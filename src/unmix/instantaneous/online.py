@@ -58,6 +58,7 @@ def online_ica(
     rate
         A higher rate follows faster, and jitters more. On speech, stay below 0.3.
     batch_size
+        Samples in each step.
     start : (sources, channels)
         Give the last result's `unmixing` to go on with the next piece of a stream. Without one,
         FastICA on the first 20 batches makes the start.

@@ -81,7 +81,8 @@ def fit_whitening(
     >>> X = np.random.default_rng(0).laplace(size=(3, 500))
     >>> X -= X.mean(axis=0)  # an average reference costs one dimension
     >>> whitening = fit_whitening(X)
-    >>> int(whitening.rank), np.allclose(covariance(whitening.transform(X)), np.eye(2))
+    >>> Z = whitening.transform(X)
+    >>> int(whitening.rank), np.allclose(np.cov(Z, bias=True), np.eye(2))
     (2, True)
     """
     X = as_signals(X, allow_complex=True, allow_batch=True)

@@ -45,6 +45,7 @@ class Score:
 
     Attributes
     ----------
+    si_sdr : (references,)
     permutation
         permutation[j] is reference j's estimate.
     improvement

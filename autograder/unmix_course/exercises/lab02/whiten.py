@@ -92,7 +92,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             _whiten_slip(fit_on=np.asarray),
-            "You took the covariance of X before centring it, so the offsets were mistaken for "
+            "You took the covariance of X before centering it, so the offsets were mistaken for "
             "variance.",
             "Centering",
         ),

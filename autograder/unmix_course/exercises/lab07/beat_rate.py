@@ -71,7 +71,7 @@ EXERCISE = Exercise(
 
     y: (samples,), not centred, in any units, and not constant. rate: samples per second.
     shortest, longest: the lags to try, in samples, both included. They are from 1 to len(y) - 1.
-    After centring y, r(lag) is the sum of y[t] * y[t + lag] over all t at which both exist,
+    After centering y, r(lag) is the sum of y[t] * y[t + lag] over all t at which both exist,
     divided by the sum of y[t] ** 2 over the whole signal.
     Returns (bpm, r), in beats per minute and unrounded, for the lag at which r is highest.
     """,
