@@ -67,6 +67,16 @@ def test_cca_finds_the_shared_space_and_scikit_learns_correlations():
     np.testing.assert_allclose(unmix.multiset_cca(X[:2]).agreement, expected, atol=1e-4)
 
 
+def test_multiview_ica_doubts_gaussian_sources_only_if_they_are_shared():
+    rng = np.random.default_rng(0)
+    A, noise = rng.normal(size=(3, 4, 4)), 0.3 * rng.normal(size=(3, 4, 2000))
+    with pytest.warns(unmix.ConvergenceWarning, match="close to Gaussian"):
+        assert not unmix.multiview_ica(A @ (rng.normal(size=(4, 2000)) + noise)).converged
+    noise[:, :2] += rng.laplace(size=(2, 2000))
+    result = unmix.multiview_ica(A @ noise)
+    assert result.converged and result.shared.sum() == 2
+
+
 def test_gradient_is_the_slope_of_the_loss():
     X, W = views(3)[0][..., :200], np.random.default_rng(0).normal(size=(4, 3, 3))
     numerical = approx_fprime(W.ravel(), lambda w: multiview_loss(w.reshape(W.shape), X, 0.8), 1e-7)

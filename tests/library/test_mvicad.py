@@ -63,6 +63,13 @@ def test_a_short_record_on_which_the_starts_disagree_is_no_success():
     assert result.shared.all() and not result.converged
 
 
+def test_gaussian_sources_with_the_same_warps_are_no_success():
+    S = gaussian_filter1d(np.random.default_rng(0).normal(size=(2, 1000)), 1)
+    views = seen_through(S, [[0], [5], [-3]], [[1], [1], [1]], 0, noise=0.05)
+    with pytest.warns(unmix.ConvergenceWarning, match="close to Gaussian"):
+        assert not unmix.mvicad(views.X, max_delay=10).converged
+
+
 def test_both_optimizers_reach_one_answer():
     views = unmix.evoked_views(3, 2, rng=1)
     quick, staged = fit(views), fit(views, optimizer="l-bfgs-b")

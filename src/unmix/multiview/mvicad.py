@@ -7,7 +7,14 @@ import numpy as np
 from unmix.multiview.clocks import Limits
 from unmix.multiview.descent import gauss_newton, staged_lbfgs
 from unmix.multiview.fitting import Fit
-from unmix.multiview.result import MultiViewResult, assemble, warn_of_doubts
+from unmix.multiview.result import (
+    INCONCLUSIVE,
+    INSEPARABLE,
+    UNSETTLED,
+    MultiViewResult,
+    assemble,
+    warn_of_doubts,
+)
 from unmix.multiview.twins import separate_twins
 from unmix.multiview.views import WhiteViews
 from unmix.validation import (
@@ -75,6 +82,7 @@ def mvicad2(
     ConvergenceWarning
         If the descent does not settle, no source is shared, or a shared one ends on a bound.
         A record of only a few slow waves is fitted from several starts, and warns if they differ.
+        So do sources that have the same warps and look Gaussian.
 
     Examples
     --------
@@ -97,7 +105,9 @@ def mvicad2(
 
     def report(stage: str) -> None:
         if on_stage:
-            on_stage(stage, assemble(white, fit.solution, fit.history, epoch_length, settled=False))
+            on_stage(
+                stage, assemble(white, fit.solution, fit.history, epoch_length, succeeded=False)
+            )
 
     limits = Limits.between_views(max_delay, max_dilation, length)
     penalties = (
@@ -108,16 +118,18 @@ def mvicad2(
     generator = as_generator(rng)
     conclusive = fit.start(white.n_sources, generator)
     settled, rivals = fit.finish(tol, max_iter)
+    unknowns, separated = separate_twins(white.Z, fit.solution, generator)
+    checks = {UNSETTLED: settled, INCONCLUSIVE: conclusive, INSEPARABLE: separated}
     result = assemble(
         white,
-        separate_twins(white.Z, fit.solution, generator),
+        unknowns,
         fit.history,
         epoch_length,
-        settled=settled and conclusive,
+        succeeded=all(checks.values()),
         at_bound=fit.freedom.at_bound(fit.unknowns),
         ambiguous=rivals.close,
     )
-    warn_of_doubts(result, settled, conclusive)
+    warn_of_doubts(result, checks)
     return result
 
 

@@ -14,6 +14,21 @@ from unmix.multiview.unknowns import DELAY, DILATION, ROW
 from unmix.multiview.views import WhiteViews
 from unmix.validation import Array, Views, as_new_samples, as_views, count_epochs
 
+UNSETTLED = (
+    "The fit did not settle. If some sources are only noise, or Gaussian, lower n_components. "
+    "Otherwise raise max_iter, where the method has one."
+)
+INCONCLUSIVE = (
+    "The record holds only a few slow waves, and fits from different starts disagree, so the "
+    "sources may be mixed and the warps wrong. Add epochs, narrow max_delay and max_dilation, or "
+    "lower n_components."
+)
+INSEPARABLE = (
+    "Some shared sources have the same timing in every view, and ICA could not tell them apart, "
+    "so they may be mixed. Usually they are too close to Gaussian. More samples help if they are "
+    "not truly Gaussian."
+)
+
 
 @dataclass(frozen=True)
 class MultiViewResult:
@@ -42,7 +57,8 @@ class MultiViewResult:
     epoch_length
         As given. None means one continuous record.
     converged
-        False if the method did not settle on one answer, or found nothing that is shared.
+        False if the method did not settle on one answer, could not tell some shared sources
+        apart, or found nothing that is shared.
     history : (n_iter,)
         The loss after each step. It jumps wherever a new stage begins.
     """
@@ -102,7 +118,7 @@ def assemble(
     history: list[float],
     epoch_length: int | None = None,
     *,
-    settled: bool,
+    succeeded: bool,
     at_bound: Array | bool = False,
     ambiguous: Array | bool = False,
 ) -> MultiViewResult:
@@ -129,27 +145,14 @@ def assemble(
         at_bound=np.broadcast_to(at_bound, agreement.shape)[:, order],
         ambiguous=np.broadcast_to(ambiguous, agreement.shape)[:, order],
         epoch_length=epoch_length,
-        converged=bool(settled and shared.any()),
+        converged=bool(succeeded and shared.any()),
         history=np.array(history),
     )
 
 
-def warn_of_doubts(
-    result: MultiViewResult, settled: bool, conclusive: bool = True, stacklevel: int = 3
-) -> None:
-    """Say why the result may not be trusted, if there is a reason."""
-    doubts = []
-    if not settled:
-        doubts.append(
-            "The fit did not settle. If some sources are only noise, or Gaussian, lower "
-            "n_components. Otherwise raise max_iter, where the method has one."
-        )
-    if not conclusive:
-        doubts.append(
-            "The record holds only a few slow waves, and fits from different starts disagree, so "
-            "the sources may be mixed and the warps wrong. Add epochs, narrow max_delay and "
-            "max_dilation, or lower n_components."
-        )
+def warn_of_doubts(result: MultiViewResult, checks: dict[str, bool], stacklevel: int = 3) -> None:
+    """Say why the result may not be trusted. `checks` maps a warning to whether it passed."""
+    doubts = [warning for warning, passed in checks.items() if not passed]
     if not result.shared.any():
         doubts.append(
             f"No source is shared by all views: the best agreement is {result.agreement[0]:.2f}. "

@@ -1,5 +1,7 @@
 """Methods for views that run on one clock (chapter 13). The equations are in `sharing`."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from unmix.instantaneous.contrasts import densities_for
@@ -9,7 +11,7 @@ from unmix.metrics.scores import best_pairing
 from unmix.multiview.clocks import Limits
 from unmix.multiview.descent import Freedom, gauss_newton
 from unmix.multiview.loss import Loss
-from unmix.multiview.result import MultiViewResult, assemble, warn_of_doubts
+from unmix.multiview.result import INSEPARABLE, UNSETTLED, MultiViewResult, assemble, warn_of_doubts
 from unmix.multiview.sharing import group_components, regress_unmixing
 from unmix.multiview.unknowns import pack
 from unmix.multiview.views import WhiteViews
@@ -120,8 +122,8 @@ def multiview_ica(
     require_between(noise, 1e-3, 1e3, "noise")
     require_between(tol, 1e-12, 1, "tol")
     require_count(max_iter, "max_iter")
-    white = WhiteViews.of(X, n_components, spare=True)
-    W, _ = _group_unmixing(white, as_generator(rng))
+    white, generator = WhiteViews.of(X, n_components, spare=True), as_generator(rng)
+    W, separated = _group_unmixing(white, generator)
     Y, unknowns = W @ white.rows, pack(W)
     loss = Loss(
         Z=np.ascontiguousarray(white.Z.transpose(1, 0, 2, 3)),
@@ -133,26 +135,29 @@ def multiview_ica(
     )
     no_warps = Freedom.of(unknowns.shape, Limits(0, 1), 0, tied=False)
     descent = gauss_newton(loss, unknowns, no_warps, tol, max_iter)
-    result = assemble(white, descent.unknowns, descent.losses, settled=descent.settled)
-    warn_of_doubts(result, descent.settled)
-    return result
+    result = assemble(white, descent.unknowns, descent.losses, succeeded=descent.settled)
+    # Sources that are not shared may be Gaussian without harm to those that are.
+    separated = separated or _ica(result.sources[result.shared], generator)[1]
+    warn_of_doubts(result, {UNSETTLED: descent.settled, INSEPARABLE: separated})
+    return replace(result, converged=result.converged and separated)
 
 
 def _group_unmixing(white: WhiteViews, rng: np.random.Generator) -> tuple[Array, bool]:
     components = group_components(white.rows, white.n_sources)
     W, settled = _ica(components, rng)
-    return regress_unmixing(W @ components, white.rows), settled
+    # This is `regress_unmixing` for white views, whose covariance is the identity.
+    return W @ (components @ white.rows.mT) / components.shape[1], settled
 
 
 def _ica(Z: Array, rng: np.random.Generator) -> tuple[Array, bool]:
-    """Picard's unmixing matrix, and whether it can be trusted."""
-    if len(Z) == 1:
-        return np.eye(1), True
-    result = quietly(picard, Z, tol=1e-4, rng=rng)
+    """Picard-O's unmixing matrix, and whether it can be trusted."""
+    if len(Z) < 2:
+        return np.eye(len(Z)), True
+    result = quietly(picard, Z, orthogonal=True, tol=1e-4, rng=rng)
     return result.unmixing, result.converged
 
 
 def _conclude(white: WhiteViews, W: Array, settled: bool = True) -> MultiViewResult:
-    result = assemble(white, pack(W), [], settled=settled)
-    warn_of_doubts(result, settled, stacklevel=4)
+    result = assemble(white, pack(W), [], succeeded=settled)
+    warn_of_doubts(result, {UNSETTLED: settled}, stacklevel=4)
     return result

@@ -15,19 +15,23 @@ from unmix.validation import Array
 MAX_GAP = 1.0  # samples
 
 
-def separate_twins(views: Array, unknowns: Array, rng: np.random.Generator) -> Array:
-    """`views` is white, (views, components, epochs, length), and the rows of W act on it."""
+def separate_twins(views: Array, unknowns: Array, rng: np.random.Generator) -> tuple[Array, bool]:
+    """The new unknowns, and whether every group of twins could be separated.
+
+    `views` is white, (views, components, epochs, length), and the rows of W act on it.
+    """
     length = views.shape[-1]
     ends = positions(unknowns[DELAY], unknowns[DILATION], np.array([0.1, 0.9]) * length)
     gaps = np.sqrt(np.mean((ends[:, :, None] - ends[:, None]) ** 2, axis=(0, -1)))
     shared = view_agreement(*align(views, unknowns)).min(axis=0) > MIN_AGREEMENT
     linked = (gaps < MAX_GAP) & np.outer(shared, shared) | np.eye(len(gaps), dtype=bool)
     groups = np.unique(np.linalg.matrix_power(linked, len(linked)), axis=0)  # twins of twins too
-    unknowns = unknowns.copy()
+    unknowns, separated = unknowns.copy(), True
     for group in groups[groups.sum(axis=1) > 1]:
         twins = unknowns[:, group]
         ica = quietly(picard, average(*align(views, twins)), n_components=int(group.sum()), rng=rng)
+        separated &= ica.converged
         if ica.converged:
             twins[ROW], twins[WARP] = ica.unmixing @ twins[ROW], twins[WARP].mean(1, keepdims=True)
             unknowns[:, group] = twins
-    return unknowns
+    return unknowns, separated

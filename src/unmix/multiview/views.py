@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from unmix.instantaneous.blocks import project
 from unmix.instantaneous.whitener import (
     Whitening,
     count_components,
@@ -52,7 +53,9 @@ class WhiteViews:
                 "n_components: the limit is about 120 for 5 views, and 20 for 50."
             )
         whitenings = [keep_strongest(whitening, size) for whitening in whitenings]
-        Z = np.array([w.transform(view) for w, view in zip(whitenings, views, strict=True)])
+        Z = np.array(
+            [project(w.matrix, view, w.mean) for w, view in zip(whitenings, views, strict=True)]
+        )
         return cls(Z.reshape(len(views), size, n_epochs, -1), whitenings, n_sources)
 
     @property
