@@ -53,6 +53,7 @@ def case_sets(outside: Path | None, seed: int) -> Iterator[tuple[str, list[Evoke
     yield "noise 0.046", drawn(30, noise=0.046)
     yield "noise 0.1", drawn(10, noise=0.1)
     yield "one epoch", drawn(30, n_epochs=1)
+    yield "one epoch, 2 views", drawn(30, 2, n_epochs=1)
     yield "10 views, 8 sources", drawn(10, 10, 8)
     yield "50 views, 3 sources", drawn(3, 50)
     yield "50 views, 8 sources", drawn(1, 50, 8)

@@ -12,7 +12,7 @@ from unmix.multiview.levels import Level
 from unmix.multiview.loss import Loss
 from unmix.multiview.rivals import Rivals, find_rivals
 from unmix.multiview.scan import Grid, affordable
-from unmix.multiview.starts import first_guess, other_guesses, second_guess
+from unmix.multiview.starts import first_guess, second_guess, slope_guesses
 from unmix.multiview.unknowns import DELAY, DILATION, ROW, pack
 from unmix.multiview.warps import relative_warps
 from unmix.validation import Array
@@ -74,7 +74,7 @@ class Fit:
         if self.level.n_cycles >= MIN_CYCLES:
             return self.attempt(grid, *first_guess(self.level, grid, n_sources, rng)), True
         attempts = []
-        for guess in other_guesses(self.level, self.limits, self.tied, n_sources, rng):
+        for guess in slope_guesses(self.level, self.limits, self.tied, n_sources, rng):
             attempts.append(self.attempt(grid, *guess))
             best = min(attempts, key=lambda each: each.misfit)
             if sum(each.misfit < best.misfit + SAME_MISFIT for each in attempts) >= N_FINDS:

@@ -13,7 +13,7 @@ from unmix.multiview.unknowns import pack
 from unmix.validation import Array
 
 N_REFERENCES = 3
-SLOPE_BLURS = (0.5, 2, 1) * 4  # in strides, one for each further guess
+SLOPE_BLURS = (0.5, 2, 1) * 4  # in strides, one for each guess
 
 
 def first_guess(
@@ -31,10 +31,10 @@ def first_guess(
     return guesses[best][0], best
 
 
-def other_guesses(
+def slope_guesses(
     level: Level, limits: Limits, tied: bool, n_sources: int, rng: np.random.Generator
 ) -> Iterator[tuple[Array, int]]:
-    """Guesses like the first, but made on the slopes, from one view after another.
+    """Guesses for a short record: like `first_guess`, but on the slopes, from each view in turn.
 
     A few slow waves are correlated by chance, which misleads the ICA, and any one of them can be
     warped to look like another, which misleads the scan. Slopes stress the quick details.
