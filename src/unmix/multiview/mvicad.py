@@ -59,7 +59,7 @@ def mvicad2(
         Bounds on the warps about the true clock: `max_delay` samples either way, and from
         1 / `max_dilation` to `max_dilation`. Between views, a warp may reach twice as far.
     epoch_length
-        The record is epochs of this length, end to end, all warped alike. By default it is one.
+        The record is epochs of this length, end to end, all warped alike. None means one epoch.
     n_components
         How many sources to find. The default is the lowest rank of any view.
     shared_warp

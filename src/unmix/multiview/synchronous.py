@@ -100,7 +100,7 @@ def multiview_ica(
 ) -> MultiViewResult:
     """MultiView ICA (Richard et al., 2020): maximum likelihood for xᵢ = Aᵢ (s + noiseᵢ).
 
-    It starts from GroupICA. A source that looks sub-Gaussian there gets the density y⁴ / 4 in
+    It starts from GroupICA. A source that looks sub-Gaussian there gets G = y⁴ / 4 in
     place of log cosh y.
 
     Parameters
