@@ -127,7 +127,9 @@ def fit_into(master: NotebookNode, name: str, content: bytes, lab: str) -> Submi
             groups[group].append(
                 (v4.new_code_cell if cell.is_code else v4.new_markdown_cell)(cell.source)
             )
-            has_notes |= not cell.is_code or bool(PROSE.search(cell.source))
+            ours = master.cells[slots[i]].source.splitlines() if i in slots else []
+            added = "\n".join(line for line in cell.source.splitlines() if line not in ours)
+            has_notes |= not cell.is_code or bool(PROSE.search(added))
 
     notebook.cells = [cell for group in groups for cell in group]
     absent = []

@@ -56,7 +56,7 @@ def sort_by_sender(entries: list[Entry], lab: str) -> tuple[list[Sender], list[E
 
 
 def _refuse_a_class_under_one_name(found: list[Sender], lab: str) -> None:
-    """A class's ICA_2027_ID_lab02.ipynb look like Canvas too, and all but one student would be lost."""
+    """Names like ICA_2027_ID_lab02.ipynb fit Canvas too, and all but one file would be lost."""
     versions = {upload.version for sender in found for upload in sender.uploads}
     if len(versions) > 2 and len({sender.key for sender in found}) == 1:
         raise CourseError(

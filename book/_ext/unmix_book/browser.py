@@ -15,9 +15,8 @@ from sphinx.errors import ExtensionError
 from unmix_course.course import Course
 from unmix_course.exercises import LABS
 
-FETCH = """# Your browser fetches a package when it sees it imported.
-try:
-    import matplotlib
+FETCH = """try:
+    import matplotlib  # makes your browser fetch it
 except ImportError:
     pass
 
