@@ -1,15 +1,17 @@
 """Calling a student's function on one case, and recording what happened as plain data."""
 
+import linecache
 import traceback
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from numbers import Number
 from typing import Any
 
 import numpy as np
 
 from unmix_lab.data import Array
-from unmix_lab.rules import outside_packages, watching
+from unmix_lab.rules import is_library, outside_packages, watching
 
 MAX_RESULT_VALUES = 2_000_000
 
@@ -27,7 +29,7 @@ class Attempt:
     error, error_text, error_line
         The type and message of the exception that it raised, and the line that raised it.
     unusual
-        Whether it returned a list or a subclass, such as np.matrix, in place of a plain array.
+        Whether it returned a list, an np.matrix or the like, in place of a plain array.
     changed
         Whether it altered each argument.
     forbidden
@@ -109,7 +111,10 @@ def call(
         isinstance(arg, np.ndarray) and not np.array_equal(arg, copy, equal_nan=True)
         for arg, copy in zip(args, copies, strict=True)
     ]
-    unusual = any(type(part) is not np.ndarray and not np.isscalar(part) for part in parts)
+    unusual = any(
+        part.dtype == object if type(part) is np.ndarray else not np.isscalar(part)
+        for part in parts
+    )
     return Attempt(values, malformed, unusual=unusual, changed=changed, forbidden=sorted(used))
 
 
@@ -121,19 +126,39 @@ def _as_arrays(parts: Sequence[Any], n_results: int) -> tuple[list[Array], str]:
     values = []
     for part in parts:
         try:
-            value = np.asarray(part)
+            value = _in_usual_type(np.asarray(part))
         except ValueError:
             return [], "several arrays of different shapes"
         if value.dtype.kind not in "biufc":
-            return [], f"something that is not all numbers: {part!r:.60}"
+            return [], _described(part)
         if value.size > MAX_RESULT_VALUES:
             return [], f"a huge array, of shape {value.shape}"
         values.append(value.copy())
     return values, "" if len(values) == n_results else "one value"
 
 
+def _in_usual_type(value: Array) -> Array:
+    """Numbers in a type that np.linalg accepts, as they are by the time the grader sees them."""
+    if value.dtype == object and all(isinstance(each, Number) for each in value.flat):
+        value = np.array(value.tolist())
+    usual = {"e": float, "g": float, "G": complex}  # for half and extended precision
+    return value.astype(usual.get(value.dtype.char, value.dtype), copy=False)
+
+
+def _described(part: Any) -> str:
+    """Completes "It returned ...", for something that makes no array of numbers."""
+    if isinstance(part, Iterator):
+        return "a generator. Collect its values, as with `np.array(list(...))`"
+    if callable(part):
+        return "a function, without calling it. Look for missing brackets, as in `X.copy()`"
+    if isinstance(part, np.ndarray | list | tuple):
+        return "something that is not all numbers"
+    return f"something of type {type(part).__name__}, in place of numbers"
+
+
 def _students_line(error: BaseException) -> str:
     """The innermost line of the traceback that is not inside a library."""
-    frames = traceback.extract_tb(error.__traceback__)[1:]
-    own = [frame for frame in frames if "-packages" not in frame.filename]
-    return (own[-1].line or "") if own else ""
+    for frame, number in reversed(list(traceback.walk_tb(error.__traceback__))):
+        if not is_library(frame):
+            return linecache.getline(frame.f_code.co_filename, number, frame.f_globals).strip()
+    return ""

@@ -1,10 +1,13 @@
 """Finding and loading the course's data."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from unmix_lab.usage import UsageError
 
 Array = NDArray[Any]
 
@@ -14,17 +17,29 @@ ELSEWHERE: list[Path] = []  # more folders that have a `data` folder
 
 def data_file(name: str) -> Path:
     """Find data/`name`: beside this package in a lab folder, else in or above the working one."""
-    for folder in (Path(__file__).parent.parent, Path.cwd(), *Path.cwd().parents, *ELSEWHERE):
-        if (folder / "data" / name).is_file():
-            return folder / "data" / name
-    raise ValueError(
+    for folder in _data_folders():
+        if (folder / name).is_file():
+            return folder / name
+    raise UsageError(
         f"There is no data/{name} here. Check the name, and keep the notebook in the folder that "
         "it came in, beside `data` and `unmix_lab`."
     )
 
 
+def data_names(pattern: str) -> list[str]:
+    """The files that `data_file` could find, such as "checks/*.json", without their suffixes."""
+    folders = [folder for folder in _data_folders() if os.access(folder, os.R_OK)]
+    return sorted({path.stem for folder in folders for path in folder.glob(pattern)})
+
+
+def _data_folders() -> list[Path]:
+    parents = (Path(__file__).parent.parent, Path.cwd(), *Path.cwd().parents, *ELSEWHERE)
+    return [parent / "data" for parent in parents]
+
+
 def load(name: str) -> dict[str, Array]:
     """The arrays in data/`name`.npz, with all floats in double precision."""
+    name = str(name).removesuffix(".npz")
     with np.load(data_file(f"{name}.npz")) as file:
         return {key: x.astype(float) if x.dtype.kind == "f" else x for key, x in file.items()}
 

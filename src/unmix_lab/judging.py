@@ -166,7 +166,10 @@ def _refusal(task: Task, attempts: list[Attempt], hidden: bool) -> str:
                 "does the whole job, so write it out yourself."
             )
         packages = "another package" if hidden else _listed(sorted(used))
-        return f"{task.name} uses {packages}. Answers may use only NumPy, SciPy and your own code."
+        return (
+            f"{task.name} uses {packages}. Answers may use only NumPy, SciPy and your own code, "
+            "which must be in the notebook."
+        )
     for attempt in attempts:
         if attempt.error in STOPS:
             return f"{task.name} {STOPS[attempt.error]}"

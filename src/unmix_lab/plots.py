@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from unmix_lab.data import RATE
+from unmix_lab.data import RATE, Array
+from unmix_lab.usage import UsageError, row_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -63,14 +64,15 @@ def panels(
 
 def waveforms(
     signals: ArrayLike,
-    labels: Sequence[str],
+    labels: str | Sequence[str],
     *,
     colors: Sequence[str] = COLORS,
     rate: float | None = RATE,
     axes: Sequence[Axes] | None = None,
 ) -> None:
     """Rows of (signals, samples) above one another. With `rate=None`, time is in samples."""
-    rows = np.atleast_2d(signals)
+    rows = _as_rows(signals)
+    labels = row_labels(labels, len(rows))
     if axes is None:
         height = 0.7 + 0.85 * len(rows)
         figure, grid = panels(1, len(rows), height=height, sharex=True, sharey=True, squeeze=False)
@@ -94,7 +96,7 @@ def scatter(
     color: str = MIXTURE,
 ) -> None:
     """Two signals against each other, one dot an instant, with the axes named `symbol`₁ and ₂."""
-    pair = np.asarray(signals)
+    pair = _as_rows(signals)
     if pair.shape[1] > MAX_POINTS:
         pair = pair[:, np.random.default_rng(0).choice(pair.shape[1], MAX_POINTS, replace=False)]
     limit = limit or 1.1 * float(np.quantile(np.abs(pair), 0.999))
@@ -133,3 +135,12 @@ def arrow(ax: Axes, tip: ArrayLike, color: str = INK, label: str = "") -> None:
             horizontalalignment="center",
             verticalalignment="center",
         )
+
+
+def _as_rows(signals: ArrayLike) -> Array:
+    rows = np.atleast_2d(signals)
+    if rows.ndim > 2 or len(rows) > rows.shape[1]:
+        raise UsageError(
+            f"Signals must be (signals, samples), with time as the last axis, not {rows.shape}."
+        )
+    return rows

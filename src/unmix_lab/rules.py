@@ -9,6 +9,7 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 ALLOWED = {"numpy", "scipy", "matplotlib", "IPython", "soundfile", "unmix_lab"}
+CPU_SECONDS = 20.0  # what the grader allows by default, for all the cases of one exercise
 
 
 def outside_packages(function: Callable[..., Any]) -> set[str]:
@@ -29,6 +30,12 @@ def outside_packages(function: Callable[..., Any]) -> set[str]:
                 elif name.isidentifier() and name in thing.__globals__:
                     waiting.append(thing.__globals__[name])
     return {name for name in packages - ALLOWED - sys.stdlib_module_names if not _is_own(name)}
+
+
+def is_library(frame: FrameType) -> bool:
+    """Whether a frame runs Python's own code, an installed package's or this kit's."""
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    return package in ALLOWED | sys.stdlib_module_names or "-packages" in frame.f_code.co_filename
 
 
 def _package_of(thing: Any) -> str:
