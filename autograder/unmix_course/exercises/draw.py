@@ -5,6 +5,11 @@ import numpy as np
 from unmix_lab.data import Array
 
 
+def unit(W: Array) -> Array:
+    """The rows, each scaled to length 1."""
+    return W / np.linalg.norm(W, axis=-1, keepdims=True)
+
+
 def orthogonal(rng: np.random.Generator, n: int) -> Array:
     """An orthogonal matrix with no entry near 0, and so unlike the identity or a permutation.
 

@@ -10,9 +10,5 @@ FLAT = (
 )
 
 
-def unit(W: Array) -> Array:
-    return W / np.linalg.norm(W, axis=-1, keepdims=True)
-
-
 def largest_change(W_new: Array, W_old: Array) -> float:
     return float(np.abs(W_new - W_old).max())

@@ -14,7 +14,8 @@ from unmix.instantaneous.fixed_point import (
 from unmix.instantaneous.whitening import whiten
 from unmix_course.definitions import Cases, Exercise, Slip
 from unmix_course.exercises import draw
-from unmix_course.exercises.lab04.common import largest_change, unit
+from unmix_course.exercises.draw import unit
+from unmix_course.exercises.lab04.common import largest_change
 from unmix_lab.comparisons import Settled
 from unmix_lab.data import Array
 

@@ -10,7 +10,7 @@ from unmix.instantaneous.fixed_point import (
 from unmix.instantaneous.whitening import principal_axes
 from unmix_course.definitions import Cases, Exercise, Slip
 from unmix_course.exercises import draw
-from unmix_course.exercises.lab04.common import unit
+from unmix_course.exercises.draw import unit
 from unmix_lab.comparisons import OrthonormalRows
 from unmix_lab.data import Array
 

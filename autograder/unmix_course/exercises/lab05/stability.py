@@ -7,6 +7,7 @@ import numpy as np
 from unmix.instantaneous.repairs import stability
 from unmix_course.definitions import Cases, Exercise, Slip
 from unmix_course.exercises import draw
+from unmix_course.exercises.draw import unit
 from unmix_lab.data import Array
 
 
@@ -27,13 +28,9 @@ def cases(rng: np.random.Generator) -> Cases:
     yield "runs that merge two rows of W into one", W, merged + rng.normal(0, 0.03, merged.shape)
 
 
-def _unit(runs: Array) -> Array:
-    return runs / np.linalg.norm(runs, axis=2, keepdims=True)
-
-
 def _reduced(reduce: Callable[[Array], Array]) -> Callable[[Array, Array], Array]:
     """`reduce` gets the signed cosines, as (runs, rows of W, rows of the run)."""
-    return lambda W, runs: reduce(W @ _unit(runs).mT)
+    return lambda W, runs: reduce(W @ unit(runs).mT)
 
 
 EXERCISE = Exercise(
@@ -63,7 +60,7 @@ EXERCISE = Exercise(
             is_draft=True,
         ),
         Slip(
-            lambda W, runs: np.abs(np.vecdot(W, _unit(runs))).mean(axis=0),
+            lambda W, runs: np.abs(np.vecdot(W, unit(runs))).mean(axis=0),
             "You compare row i with row i. Another run may find the same sources in another order.",
         ),
         Slip(

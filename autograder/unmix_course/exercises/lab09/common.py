@@ -20,7 +20,3 @@ def white(rng: np.random.Generator, n_bins: int, n: int, n_frames: int) -> Array
     S = gaussian(rng, n_bins, n, n_frames) * rng.exponential(size=(n_bins, n, n_frames))
     X = unitary(rng, n_bins, n) @ S
     return bin_whiteners(X, 1e-9) @ X
-
-
-def unit(W: Array) -> Array:
-    return W / np.linalg.norm(W, axis=-1, keepdims=True)

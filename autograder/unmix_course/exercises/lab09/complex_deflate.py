@@ -6,7 +6,8 @@ import numpy as np
 
 from unmix.convolutive.complex_fixed_point import complex_deflate
 from unmix_course.definitions import Cases, Exercise, Slip
-from unmix_course.exercises.lab09.common import gaussian, unit, unitary
+from unmix_course.exercises.draw import unit
+from unmix_course.exercises.lab09.common import gaussian, unitary
 from unmix_lab.comparisons import UpToPhase
 from unmix_lab.data import Array
 

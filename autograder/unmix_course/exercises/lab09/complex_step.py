@@ -6,7 +6,8 @@ import numpy as np
 
 from unmix.convolutive.complex_fixed_point import Derivatives, complex_step
 from unmix_course.definitions import Cases, Exercise, Slip
-from unmix_course.exercises.lab09.common import gaussian, unit, white
+from unmix_course.exercises.draw import unit
+from unmix_course.exercises.lab09.common import gaussian, white
 from unmix_lab.data import Array
 from unmix_lab.probes import log_derivatives, sqrt_derivatives, square_derivatives
 

@@ -11,7 +11,8 @@ from unmix.convolutive.complex_fixed_point import (
     rows_by_deflation,
 )
 from unmix_course.definitions import Cases, Exercise, Slip
-from unmix_course.exercises.lab09.common import gaussian, unit, white
+from unmix_course.exercises.draw import unit
+from unmix_course.exercises.lab09.common import gaussian, white
 from unmix_lab.comparisons import UpToPhase
 from unmix_lab.data import Array
 from unmix_lab.probes import log_derivatives, sqrt_derivatives, square_derivatives

@@ -6,6 +6,7 @@ from unmix.instantaneous.whitening import center
 from unmix.multiview.sharing import agreement
 from unmix_course.definitions import Cases, Exercise, Slip
 from unmix_course.exercises import draw
+from unmix_course.exercises.draw import unit
 from unmix_lab.comparisons import Comparison
 from unmix_lab.data import Array
 
@@ -24,12 +25,8 @@ def cases(rng: np.random.Generator) -> Cases:
         yield label, center(Y)
 
 
-def _unit(Y: Array) -> Array:
-    return Y / np.linalg.norm(Y, axis=-1, keepdims=True)
-
-
 def _mean_of_pairs(Y: Array) -> Array:
-    return (np.vecdot(_unit(Y), _unit(Y).sum(axis=0)) - 1) / (len(Y) - 1)
+    return (np.vecdot(unit(Y), unit(Y).sum(axis=0)) - 1) / (len(Y) - 1)
 
 
 EXERCISE = Exercise(
@@ -52,7 +49,7 @@ EXERCISE = Exercise(
     ),
     slips=(
         Slip(
-            lambda Y: np.vecdot(_unit(Y), _unit(Y.sum(axis=0))),
+            lambda Y: np.vecdot(unit(Y), unit(Y.sum(axis=0))),
             "Your sum includes the view itself, so each view is partly compared with its own "
             "noise. Leave it out.",
         ),
@@ -67,7 +64,7 @@ EXERCISE = Exercise(
             "that their noise averages out, and then take one correlation.",
         ),
         Slip(
-            lambda Y: agreement(_unit(Y)),
+            lambda Y: agreement(unit(Y)),
             "You gave all the views the same variance before adding them. Add them as they are.",
         ),
         Slip(
@@ -90,7 +87,7 @@ EXERCISE = Exercise(
             "Your table is transposed. It needs a row for each view.",
         ),
         Slip(
-            lambda Y: np.vecdot(_unit(Y), _unit(Y.mean(axis=0) - Y)),
+            lambda Y: np.vecdot(unit(Y), unit(Y.mean(axis=0) - Y)),
             "You took the view away from the mean of all the views, which holds only 1/m of it. "
             "Take it away from their sum.",
         ),
