@@ -64,7 +64,8 @@ def trim_site(app: Sphinx, error: Exception | None) -> None:
         path.write_text(html, encoding="utf-8")
     for path in site.glob("_images/*.png"):
         with Image.open(path) as figure:
-            if figure.mode != "P":
+            # A palette made this way would turn an author's clear background black.
+            if figure.mode != "P" and figure.convert("RGBA").getchannel("A").getextrema()[0] == 255:
                 figure.convert("RGB").quantize(dither=Image.Dither.NONE).save(path)
 
 

@@ -1,6 +1,8 @@
 """The `answer` and `lab` directives, and the two editions that they make."""
 
 import os
+from collections.abc import Callable
+from typing import TypeVar
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -9,9 +11,19 @@ from sphinx.errors import ConfigError
 from sphinx.util.docutils import SphinxDirective
 
 from unmix_course.answers import answer_body
+from unmix_course.course import CourseError
 from unmix_course.exercises import find_exercise, find_lab
 
 EDITIONS = ("self-study", "class")
+Found = TypeVar("Found")
+
+
+def _look_up(find: Callable[[str], Found], directive: SphinxDirective) -> Found:
+    """What a directive's argument names. A misspelling is reported with its page and line."""
+    try:
+        return find(directive.arguments[0])
+    except CourseError as error:
+        raise directive.error(str(error)) from None
 
 
 class Answer(SphinxDirective):
@@ -20,7 +32,7 @@ class Answer(SphinxDirective):
     required_arguments = 1
 
     def run(self) -> list[nodes.Node]:
-        lab, exercise = find_exercise(self.arguments[0])
+        lab, exercise = _look_up(find_exercise, self)
         call = f"{exercise.name}({', '.join(exercise.parameters)})"
         if self.config.unmix_edition == "class":
             link = f"[lab {lab.number}](#{lab.name})"
@@ -39,7 +51,7 @@ class LabSummary(SphinxDirective):
     required_arguments = 1
 
     def run(self) -> list[nodes.Node]:
-        lab = find_lab(self.arguments[0])
+        lab = _look_up(find_lab, self)
         items = "".join(
             f"1. `{each.name}`: {each.contract.splitlines()[0]}\n" for each in lab.exercises
         )

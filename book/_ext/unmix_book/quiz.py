@@ -18,6 +18,7 @@ class Question(SphinxDirective):
     option_spec: ClassVar[dict[str, Any]] = {"correct": directives.positive_int}
 
     def run(self) -> list[nodes.Node]:
+        self.assert_has_content()
         *question, options = self.parse_content_to_nodes()
         if not isinstance(options, nodes.bullet_list) or any(len(o.children) < 2 for o in options):
             raise self.error("End a question with a list of options, each with an explanation.")
