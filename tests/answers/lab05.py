@@ -269,7 +269,7 @@ WRONG = {
         (lambda D, t: shrink_by_loop(D.T, t).T, "the rows"),
         (with_gain(lambda size, t: np.maximum(size - t, 0) / size), "divided by that"),
         (with_gain(lambda size, t: (size - t) / size), "overshoots"),
-        (with_gain(lambda size, t: np.maximum(size - t, 0)), "old length too"),
+        (with_gain(lambda size, t: np.maximum(size - t, 0)), "divide by its old one"),
         (lambda D, t: shrink_by_loop(D, t * len(D) ** 0.5), "root mean square"),
         (lambda D, t: D * max(norm(D) - t, 0) / norm(D), "whole array"),
         (with_gain(lambda size, t: np.where(size > t, 1 - t / size, 1)), "as they were"),

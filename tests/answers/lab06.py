@@ -226,7 +226,7 @@ WRONG = {
         (step(lambda Y, signs: scores(Y, signs) - Y), "first term"),
         (step(lambda Y, signs: np.tanh(Y) + Y), "ignore the signs"),
         (step(lambda Y, signs: scores(Y, -signs)), "changed places"),
-        (step(lambda Y, signs: Y + np.tanh(Y) * signs), "flat array"),
+        (step(lambda Y, signs: Y + np.tanh(Y) * signs), "1-D array"),
         (step(new=lambda W, R: -R @ W), "returned the change"),
         (lambda W, Z, signs, rate: step_as_published(W, Z, signs, 1), "use the rate"),
         (lambda W, Z, k, rate: W - rate * gradient(Z, scores(Z, k)) @ W, "unmix first"),

@@ -276,8 +276,8 @@ WRONG = {
         (time_and_clip, "every r is negative"),
         (timer(lambda y: correlate(y) * (y @ y) / y.var()), "but r is not"),
         (timer(lambda y: correlate(y) * (y @ y) / np.sum((y + 2) ** 2)), "but r is not"),
-        (timer(bpm=lambda lag, rate, first: 60 * rate / (lag - 1)), "but the rate is not"),
-        (timer(bpm=lambda lag, rate, first: lag), "but the rate is not"),
+        (timer(bpm=lambda lag, rate, first: 60 * rate / (lag - 1)), "but your bpm is not"),
+        (timer(bpm=lambda lag, rate, first: lag), "but your bpm is not"),
     ],
     "extract_patches": [
         (lambda image, size: cut(image, size).T, "are rows"),

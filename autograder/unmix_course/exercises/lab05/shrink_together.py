@@ -82,7 +82,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda D, threshold: shrink_together(D, threshold) * _lengths(D),
-            "You multiplied each column by its new length, but it still had its old length too.",
+            "You multiplied each column by its new length, but did not divide by its old one.",
         ),
         Slip(
             lambda D, threshold: shrink_together(D, threshold * np.sqrt(len(D))),

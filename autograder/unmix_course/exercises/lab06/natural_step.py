@@ -80,8 +80,8 @@ EXERCISE = Exercise(
         ),
         Slip(
             _step_slip(lambda Y, k: k * np.tanh(Y)),
-            "Your score has lost its first term, y. Without it the flat density has no tails to "
-            "hold it in.",
+            "Your score has lost its first term, y. Both densities have that term, and the sign "
+            "changes only the other one.",
         ),
         Slip(
             _step_slip(lambda Y, k: Y + np.tanh(Y)),
@@ -93,7 +93,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             _step_slip(lambda Y, k: Y + k[:, 0] * np.tanh(Y)),
-            "You have one sign for each row, but as a flat array, which NumPy lines up with the "
+            "You have one sign for each row, but as a 1-D array, which NumPy lines up with the "
             "columns. Keep the signs as a column.",
         ),
         Slip(

@@ -124,7 +124,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             _search(lambda y, lag: _plain(y, lag) * (y @ y)),
-            "The rate is right, but r is a bare sum. Divide it by the signal's sum of squares.",
+            "Your bpm is right, but r is a bare sum. Divide it by the signal's sum of squares.",
         ),
         Slip(_search(key=abs), BY_SIZE),
         Slip(_search(lambda y, lag: abs(_plain(y, lag))), BY_SIZE),
@@ -132,13 +132,13 @@ EXERCISE = Exercise(
         # These two come last: each looks at one result only, and so fits many mistakes.
         Slip(
             _search(lambda y, lag: _plain(y, lag) * len(y)),
-            "The rate is right, but r is not. Take the whole sum at the winning lag, and divide "
+            "Your bpm is right, but r is not. Take the whole sum at the winning lag, and divide "
             "it by the sum of squares of the centred signal.",
             features=("0",),
         ),
         Slip(
             _convert(lambda lag, rate, shortest: 60 * rate / (lag + 1)),
-            "Your r is right, so you found the peak, but the rate is not. Check which lag the peak "
+            "Your r is right, so you found the peak, but your bpm is not. Check which lag the peak "
             "is at, turn that into beats per minute, and do not round.",
             features=("1",),
         ),

@@ -94,7 +94,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             _changed(lambda W1, W2, r, T: (W1[::-1], W2[::-1], r[::-1])),
-            "The weakest pair comes first. Unlike eigh, svd already puts the largest first.",
+            "You put the weakest pair first. Unlike eigh, svd already puts the largest first.",
         ),
         Slip(
             _every_direction,

@@ -83,7 +83,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             _with_noise(lambda noise, m: np.sqrt(noise)),
-            "You treated `noise` as a variance. It is the deviation, so it must be squared.",
+            "You treated `noise` as a variance. It is a standard deviation, so square it.",
         ),
         Slip(
             _with_volume(np.negative),

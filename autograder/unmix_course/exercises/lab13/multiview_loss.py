@@ -97,7 +97,7 @@ EXERCISE = Exercise(
         ),
         Slip(
             lambda W, X, noise: multiview_loss(W, X, np.sqrt(noise)),
-            "You treated `noise` as a variance. It is the deviation, so it must be squared.",
+            "You treated `noise` as a variance. It is a standard deviation, so square it.",
         ),
         Slip(
             _mean_over_sources,
