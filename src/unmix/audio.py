@@ -28,7 +28,7 @@ def read_audio(path: str | Path, *, dtype: DTypeLike = np.float64) -> tuple[Arra
     -------
     x : (channels, samples)
         With full scale at 1, in double precision unless `dtype` is float32.
-    rate
+    rate : int
         Samples per second.
 
     Examples

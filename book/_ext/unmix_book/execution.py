@@ -22,14 +22,12 @@ def run_ahead(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
                 cache.match_cache_notebook(notebook := jupytext.reads(text, fmt="md:myst"))
             except KeyError:
                 waiting[path] = notebook
-    if len(waiting) < 2:
-        return
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # also makes every build round alike
 
     def run(path: Path, notebook: NotebookNode) -> bool:
-        result = single_nb_execution(
-            notebook, str(path.parent), app.config.nb_execution_timeout, False
-        )
+        folder, timeout = str(path.parent), app.config.nb_execution_timeout
+        # Sphinx would join a printout's pieces too, but with a new line wherever it was cut.
+        result = single_nb_execution(notebook, folder, timeout, False, coalesce_streams=True)
         return not result.err  # Sphinx runs a page that failed again, and reports it
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:

@@ -32,16 +32,14 @@ class Reference(SphinxDirective):
         )
 
 
-def escape_bars(
-    app: Sphinx, what: str, name: str, thing: Any, options: Any, lines: list[str]
-) -> None:
-    """Docstrings write |x| for a size, which reStructuredText would take for a substitution."""
-    lines[:] = [
-        line if line.lstrip().startswith(">>>") else re.sub(r"\|", r"\|", line) for line in lines
-    ]
+def tidy(app: Sphinx, what: str, name: str, thing: Any, options: Any, lines: list[str]) -> None:
+    """Keep |x| from being read as a substitution, and a shape from getting a second bracket."""
+    for i, line in enumerate(lines):
+        if not line.lstrip().startswith(">>>"):
+            lines[i] = re.sub(r"\*\* \((\*\(.*?\*)\)", r"** \1", line.replace("|", r"\|"))
 
 
 def setup(app: Sphinx) -> None:
     app.add_directive("reference", Reference)
     app.setup_extension("sphinx.ext.autodoc")
-    app.connect("autodoc-process-docstring", escape_bars, priority=900)
+    app.connect("autodoc-process-docstring", tidy, priority=900)

@@ -48,7 +48,9 @@ class Diagnosis:
     Attributes
     ----------
     findings
+        One for each check, with its `topic`, `is_trouble` and `text`.
     rank
+        How many independent directions the channels span.
     condition
         The deviation of the strongest direction over that of the weakest one that is used, after
         each channel is standardised.

@@ -43,7 +43,7 @@ class Whitening:
 
     @property
     def loadings(self) -> Array:
-        """(channels, components): the correlation of each channel with each component."""
+        """The correlation of each channel with each component, as (channels, components)."""
         return self.inverse / np.where(self.std > 0, self.std, 1)[..., None]
 
     def transform(self, X: ArrayLike) -> Array:

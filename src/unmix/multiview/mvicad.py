@@ -48,7 +48,7 @@ def mvicad2(
 ) -> MultiViewResult:
     """Find sources that all views share, though each view sees each one delayed and dilated.
 
-    View i is Aᵢ zᵢ, where zᵢⱼ(t) = (sⱼ + noise)(ρᵢⱼ (t - τᵢⱼ)) (Heurtebise et al., 2025). A warp
+    View i is Aᵢ (zᵢ + noise), where zᵢⱼ(t) = sⱼ(ρᵢⱼ (t - τᵢⱼ)) (Heurtebise et al., 2025). A warp
     common to all views cannot be known, so the results are on view 0's clock. Look at the
     result's `shared` before you trust a warp.
 
@@ -82,7 +82,7 @@ def mvicad2(
     ConvergenceWarning
         If the descent does not settle, no source is shared, or a shared one ends on a bound.
         A record of only a few slow waves is fitted from several starts, and warns if they differ.
-        So do sources that have the same warps and look Gaussian.
+        It also warns if sources have the same warps and look Gaussian.
 
     Examples
     --------

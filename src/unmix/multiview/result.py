@@ -79,7 +79,7 @@ class MultiViewResult:
 
     @property
     def agreement(self) -> Array:
-        """(sources,): how far the views agree on each source, as the lowest `view_agreement`."""
+        """How far the views agree on each source, which is its lowest `view_agreement`."""
         return self.view_agreement.min(axis=0)
 
     @property

@@ -32,6 +32,7 @@ class EvokedViews:
     sources : (sources, samples)
     delays, dilations : (views, sources)
     epoch_length
+        In samples.
     """
 
     X: Array = field(repr=False)
