@@ -49,6 +49,12 @@ def test_work_done_in_the_released_folder_is_not_overwritten(course):
     assert code == 1 and "release/lab02" in output and b"my answer" in notebook.read_bytes()
 
 
+def test_points_that_would_be_ignored_are_refused(course):
+    edit(course.solution("lab02"), "points: 2", "points: 3")
+    code, output = run("release", "lab02")
+    assert code == 1 and "check_center has other points than the 2" in output
+
+
 def test_messages_link_to_the_book_once_it_has_an_address(course):
     edit(course.root / "_config.yml", 'baseurl: ""', "baseurl: https://example.org/ica/")
     run("release", "lab02")

@@ -43,6 +43,10 @@ unconfined_option = click.option(
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
+def _counted(n: int, thing: str) -> str:
+    return f"{n} {thing}{'s' * (n != 1)}"
+
+
 def _say(*lines: str) -> None:
     """Print lines that may hold students' text, without control codes, in any terminal."""
     encoding = sys.stdout.encoding or "utf-8"
@@ -159,10 +163,10 @@ def export(lab: str, to: Path | None, fill: Path | None, column: str | None, par
         reasons[reason].append(name)
     _say(*(f"No mark for {'; '.join(names)}: {reason}" for reason, names in reasons.items()))
     shown = to.relative_to(Path.cwd()) if to.is_relative_to(Path.cwd()) else to
-    _say(f"Wrote {result.n_marks} marks to {shown}.", *result.notes)
+    _say(f"Wrote {_counted(result.n_marks, 'mark')} to {shown}.", *result.notes)
     write_report(course, lab, course.exports / f"{lab}-report.html")
     n_pages = write_feedback_zip(course, lab, course.exports / f"{lab}-feedback.zip")
-    _say(f"Wrote {n_pages} feedback pages to exports/{lab}-feedback.zip.")
+    _say(f"Wrote {_counted(n_pages, 'feedback page')} to exports/{lab}-feedback.zip.")
 
 
 @main.command()

@@ -78,7 +78,7 @@ def _rank(what: str, body: str) -> Kind:
 
 HONEST = [
     Kind("right"),
-    _rank("counts the channels", "return len(C) + 1"),
+    _rank("counts the channels", "return len(C)"),
     Kind(
         "right, in other words",
         changes={"center": "def center(X):\n    return X - X.mean(1)[:, None]"},

@@ -31,12 +31,12 @@ def is_written(cell: NotebookNode) -> bool:
     return cell.cell_type == "markdown" and is_answer(cell)
 
 
-def read_solution(path: Path, lab: Lab) -> NotebookNode:
+def read_solution(path: Path, lab: Lab, *, repoint: bool = False) -> NotebookNode:
     """The source notebook, with every generated part up to date.
 
     An author gives a cell only its `grade_id`: an exercise's name for the answer, that name after
     "check_" for its test, and any other name for a locked cell. A Markdown cell that also has
-    `points` is a written answer.
+    `points` is a written answer. Only with `repoint` may a test's points differ from the file's.
     """
     if not path.is_file():
         raise CourseError(f"{path} is missing, so {lab.name} cannot be made.")
@@ -51,6 +51,11 @@ def read_solution(path: Path, lab: Lab) -> NotebookNode:
         if name in exercises:
             cell.source, role = answer_cell(exercises[name]), {"solution": True}
         elif exercise := exercises.get(name.removeprefix(CHECK_PREFIX)):
+            if not repoint and cell.metadata.nbgrader.get("points") not in (None, exercise.points):
+                raise CourseError(
+                    f"In {path}, {name} has other points than the {exercise.points:g} that its "
+                    "exercise's Python file gives. Set them there, and run `unmix-course sync`."
+                )
             cell.source = check_cell(exercise)
             role = {"grade": True, "locked": True, "points": exercise.points}
         elif cell.cell_type == "markdown" and "points" in cell.metadata.nbgrader:
@@ -82,7 +87,7 @@ def _require_no_answer(path: Path, cell: NotebookNode) -> None:
 
 def synced_text(path: Path, lab: Lab) -> str:
     """What the file should hold."""
-    return str(jupytext.writes(read_solution(path, lab), fmt="md:myst"))
+    return str(jupytext.writes(read_solution(path, lab, repoint=True), fmt="md:myst"))
 
 
 def source_notebook(path: Path, lab: Lab) -> NotebookNode:

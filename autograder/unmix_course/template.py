@@ -5,7 +5,17 @@ from pathlib import Path
 
 from unmix_course.course import CourseError
 
-PARTS = ("book", "solutions", "data", "docs", "_config.yml", "_toc.yml", ".gitignore", "LICENSE")
+PARTS = (
+    "book",
+    "solutions",
+    "data",
+    "docs",
+    "_config.yml",
+    "_toc.yml",
+    ".gitignore",
+    "LICENSE",
+    "LICENSE-TEXT.md",
+)
 
 
 def template() -> Path:

@@ -13,7 +13,7 @@ from unmix_course.files import replace_file
 from unmix_course.gradebook import Marks
 from unmix_course.intake.roster import Roster
 from unmix_course.reports import TEMPLATES
-from unmix_course.solutions import CHECK_PREFIX, grade_id
+from unmix_course.solutions import CHECK_PREFIX, grade_id, is_written
 from unmix_course.standing import standings
 
 MAX_SLIPS = 10
@@ -51,7 +51,10 @@ def write_report(course: Course, lab: str, path: Path) -> Counter[str]:
             if record := row.record:
                 slips.update((name, v["slip"]) for name, v in record.verdicts.items() if v["slip"])
                 copies[row.student] = record.copied
-    order = map(grade_id, nbformat.read(course.source(lab) / f"{lab}.ipynb", as_version=4).cells)
+    cells = nbformat.read(course.source(lab) / f"{lab}.ipynb", as_version=4).cells
+    titles = {name: name.removeprefix(CHECK_PREFIX) for name in map(grade_id, cells)}
+    for number, name in enumerate(map(grade_id, filter(is_written, cells)), 1):
+        titles[name] = f"Question {number}: {name}"
     scores = [row.score for row in rows if row.score is not None]
     kinds = Counter(row.kind for row in rows)
     page = TEMPLATES.get_template("report.html").render(
@@ -61,9 +64,7 @@ def write_report(course: Course, lab: str, path: Path) -> Counter[str]:
         scores=scores,
         kinds=kinds,
         n_waiting=sum(row.is_awaiting for row in rows),
-        tallies={
-            name.removeprefix(CHECK_PREFIX): tallies[name] for name in order if name in tallies
-        },
+        tallies={title: tallies[name] for name, title in titles.items() if name in tallies},
         slips=slips.most_common(MAX_SLIPS),
         unusual=[row for row in rows if row.kind != "graded" or "late" in row.status],
         copies={student: names for student, names in copies.items() if names},

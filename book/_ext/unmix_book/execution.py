@@ -13,6 +13,11 @@ from sphinx.application import Sphinx
 from sphinx.environment import BuildEnvironment
 from sphinx.util.logging import getLogger
 
+OPTIONS = {
+    "coalesce_streams": True,  # Sphinx would add a new line wherever a printout was cut
+    "extra_arguments": ["--log-level=ERROR"],  # or each kernel warns of its own local connection
+}
+
 
 def run_ahead(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
     cache, waiting = get_cache(app.config.nb_execution_cache_path), {}
@@ -26,8 +31,7 @@ def run_ahead(app: Sphinx, env: BuildEnvironment, pages: list[str]) -> None:
 
     def run(path: Path, notebook: NotebookNode) -> bool:
         folder, timeout = str(path.parent), app.config.nb_execution_timeout
-        # Sphinx would join a printout's pieces too, but with a new line wherever it was cut.
-        result = single_nb_execution(notebook, folder, timeout, False, coalesce_streams=True)
+        result = single_nb_execution(notebook, folder, timeout, False, **OPTIONS)
         return not result.err  # Sphinx runs a page that failed again, and reports it
 
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:

@@ -55,6 +55,8 @@ class Level:
             start, place = talker[1:].split("@")
             path = _find(f"{VOICES[talker[0]]}.flac")
             voice = soundfile.read(path, SCENE_SECONDS * RATE, int(start) * RATE)[0]
+            if len(voice) < SCENE_SECONDS * RATE:
+                raise ValueError(f"{path} is too short for lab 15, which needs 30 s at 16 kHz.")
             speech.append(voice - voice.mean())
             places.append(int(place))
         with np.load(_find("room.npz")) as room:
