@@ -11,8 +11,7 @@ from sklearn.preprocessing import scale
 
 from courses import new_course
 from unmix_course import assess
-from unmix_course.grading.runner import CPU_SECONDS
-from unmix_lab import check, checking, example, hint, listen, load, plots, rules, solved
+from unmix_lab import check, checking, example, hint, listen, load, plots, solved
 from unmix_lab.sliders import slider
 from unmix_lab.usage import UsageError
 
@@ -149,7 +148,6 @@ def test_an_interrupted_check_forgets_the_last_pass(capsys):
 
 
 def test_check_warns_of_the_graders_time_limit(capsys, monkeypatch):
-    assert rules.CPU_SECONDS == CPU_SECONDS
     assert check("center", center).passed and "It took" not in said(capsys)
     monkeypatch.setattr(checking, "CPU_SECONDS", 1e-9)
     assert check("center", center).passed and "It took" in said(capsys)

@@ -39,6 +39,12 @@ FOR_A_LAB = {
     ),
     *("fonttools", "kiwisolver", "packaging", "pyparsing"),
 }
+NOSY = """def center(X):
+    import matplotlib.pyplot as plt
+    plt.plot(X[0, :3])
+    display(X.shape)
+    return X - X.mean(axis=1, keepdims=True)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +85,7 @@ def test_both_graders_give_the_same_marks(course, monkeypatch):
         hand_in(course, name, "ada", filled_in(course, name, **wrong))
         expected[name] = sum(each.points for each in lab.exercises if each not in free)
     hand_in(course, "lab02", "blank", blank(course, "lab02"))
+    hand_in(course, "lab02", "nosy", filled_in(course, "lab02", center=NOSY))
     for lab in LABS:
         assert run("grade", lab, "--workers", 1)[0] == 0
         nbformat.validate(nbformat.read(course.autograded(lab, "ada") / f"{lab}.ipynb", 4))
@@ -90,11 +97,15 @@ def test_both_graders_give_the_same_marks(course, monkeypatch):
     assert list(ours["lab02"]["blank"].values()) == ["blank", "0", "16", "graded"]
 
     with Gradebook(course.db_url) as gradebook:
-        for student in ("ada", "blank"):
+        for student in ("ada", "blank", "nosy"):
             gradebook.remove_student(student)
     stock = [sys.executable, "-m", "nbgrader", "autograde", "lab*", "--force"]
     subprocess.run(stock, check=True, capture_output=True)
     assert {lab: exported(course, lab) for lab in LABS} == ours
+    cells = nbformat.read(course.autograded("lab02", "nosy") / "lab02.ipynb", 4).cells
+    outputs = next(cell.outputs for cell in cells if cell.id == "check_center")
+    n_visible = len(LABS["lab02"].task(LABS["lab02"].exercises[0], None).cases)
+    assert sum(out.output_type == "display_data" for out in outputs) == n_visible
 
 
 def test_the_lab_runs_with_only_the_scientific_packages(released):

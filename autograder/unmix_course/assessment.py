@@ -3,7 +3,8 @@
 import contextlib
 import io
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from numbers import Integral
 from typing import Any
 
@@ -35,8 +36,22 @@ def assess(exercise_name: str, function: Callable[..., Any], *, seed: int = 0) -
     # An instructor may try out the course's own code. A student may not hand it in.
     ours = str(getattr(function, "__module__", "")).partition(".")[0] in ("unmix", "unmix_course")
     trusted = ours and "NBGRADER_EXECUTION" not in os.environ
-    # Whatever is printed could show a hidden case, and nbgrader gives 0 for output on stderr.
-    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+    with _unseen():
         inputs = [case.args for case in task.cases]
         attempts = attempt_cases(function, inputs, len(task.results), task.forbidden, trusted)
     return judge(task, attempts)
+
+
+@contextlib.contextmanager
+def _unseen() -> Iterator[None]:
+    """Whatever is printed or drawn could show a hidden case, and nbgrader gives 0 for stderr."""
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        if "NBGRADER_EXECUTION" not in os.environ:
+            yield
+            return
+        from IPython.utils.capture import capture_output
+
+        with capture_output():
+            yield
+        if pyplot := sys.modules.get("matplotlib.pyplot"):
+            pyplot.close("all")  # or the notebook would show them when the cell ends

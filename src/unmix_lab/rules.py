@@ -9,7 +9,7 @@ from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 ALLOWED = {"numpy", "scipy", "matplotlib", "IPython", "soundfile", "unmix_lab"}
-CPU_SECONDS = 20.0  # what the grader allows by default, for all the cases of one exercise
+CPU_SECONDS = 20.0  # the grader's default, for each cell, and for all the cases of one exercise
 
 
 def outside_packages(function: Callable[..., Any]) -> set[str]:

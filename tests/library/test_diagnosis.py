@@ -32,6 +32,8 @@ X = A @ RNG.laplace(size=(3, 8000))
 def test_diagnosis_names_one_trouble(recording, trouble, words):
     diagnosis = unmix.diagnose(recording)
     assert diagnosis.troubles == [trouble] and words in " ".join(str(diagnosis).split())
+    assert f"✗ {trouble.capitalize()}." in diagnosis._repr_html_()
+    assert "cannot see" not in str(diagnosis)
 
 
 def test_voices_pass_and_gaussian_sources_do_not():

@@ -18,10 +18,11 @@ from unmix_course.gradebook import Marks
 from unmix_course.grading.examiner import Examiner
 from unmix_course.grading.judge import Marked
 from unmix_course.grading.records import Record
-from unmix_course.grading.runner import CPU_SECONDS, Runner
+from unmix_course.grading.runner import Runner
 from unmix_course.reports.feedback import write_feedback
 from unmix_course.solutions import grade_id
 from unmix_course.standing import standings
+from unmix_lab.rules import CPU_SECONDS
 
 Outcome = tuple[Record, Marked | None]
 

@@ -16,12 +16,12 @@ from unmix_course.grading.launchers import Forking, Spawning
 from unmix_course.grading.outputs import Outputs
 from unmix_course.grading.watchdog import is_full, watching
 from unmix_lab.calling import Attempt
+from unmix_lab.rules import CPU_SECONDS
 from unmix_lab.task import Task
 
 Reply = TypeVar("Reply")
 Worker = tuple[int, Channel]
 
-CPU_SECONDS = 20.0  # for each cell, and for all the cases of one exercise
 MAX_FATAL_CELLS = 8  # after so many, only the cells that define something are run
 STOPPED = {
     "TimeLimit": "[This cell ran out of time, and was left out.]",

@@ -26,6 +26,10 @@ MAX_CONDITION = 1e3
 SAMPLES_PER_WEIGHT = 20
 MIN_STABILITY = 0.95
 N_STRETCHES = 20
+UNSEEN = (
+    "These checks cannot see noise, correlated sources, or delays and echoes. For sound that was "
+    "recorded in a room, use unmix.separate."
+)
 
 
 @dataclass(frozen=True)
@@ -73,12 +77,14 @@ class Diagnosis:
         return [finding.topic for finding in self.findings if finding.is_trouble]
 
     def __repr__(self) -> str:
-        lines = (f"{each.heading} {each.text}" for each in self.findings)
+        lines = [f"{each.heading} {each.text}" for each in self.findings]
+        lines += [] if self.troubles else [UNSEEN]
         return "\n".join(textwrap.fill(line, 76, subsequent_indent="  ") for line in lines)
 
     def _repr_html_(self) -> str:
         """In a notebook, the lines wrap to fit the page."""
-        lines = (f"<p><b>{each.heading}</b> {escape(each.text)}</p>" for each in self.findings)
+        lines = [f"<p><b>{each.heading}</b> {escape(each.text)}</p>" for each in self.findings]
+        lines += [] if self.troubles else [f"<p>{UNSEEN}</p>"]
         return f'<div class="unmix-diagnosis">{"".join(lines)}</div>'
 
 
