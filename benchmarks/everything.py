@@ -37,6 +37,10 @@ Measured on {machine}.
 |---|---|--:|--:|---|--:|--:|
 {functions}
 
+Four functions stay under twice their peer's speed, because most of their time goes on a step that
+the peer does in the same way. That is a matrix product for `fit_whitening` and for `wpe` on short
+clips, the FFT for `room_images`, and decoding for `read_audio`, which also converts to floats.
+
 | command | small input | s | ten times larger |
 |---|---|--:|--:|
 {commands}

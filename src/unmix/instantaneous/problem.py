@@ -159,8 +159,8 @@ def unsettled_doubts(method: str, measure: str, history: list[float], tol: float
 def _outlier_doubts(sources: Array) -> list[str]:
     """A warning's text if a single sample holds nearly all of some source's energy."""
     n_samples = sources.shape[1]
-    glimpse = np.abs(sources[:, :: n_samples // 64 + 1])  # such a source is faint elsewhere
-    for row in np.flatnonzero(np.mean(glimpse < 0.35, axis=1) > 0.5):
+    glimpse = np.tanh(sources[:, :: n_samples // 64 + 1])  # such a source is faint elsewhere
+    for row in np.flatnonzero(np.vecdot(glimpse, glimpse) < 0.15 * glimpse.shape[1]):
         at = max(sources[row].argmax(), sources[row].argmin(), key=lambda t: abs(sources[row, t]))
         if (share := sources[row, at] ** 2 / n_samples) > 0.9:
             return [
