@@ -14,6 +14,7 @@ from unmix_course.grading import examiner
 from unmix_course.grading.batch import grade
 from unmix_course.grading.records import Record
 from unmix_course.release import release
+from unmix_course.solutions import synced_text
 
 LAB = "lab02"
 GUESS = "def numerical_rank(C, floor):\n    return np.random.default_rng().integers(2, 5)"
@@ -95,8 +96,9 @@ def test_an_exercise_can_be_mended_or_added_and_hand_marks_stay(tmp_path):
         mark_by_hand(course, student, 1.5, "Good")
 
     course.solution(LAB).write_bytes(text)
-    dearer = (replace(whole.exercises[0], points=3), *whole.exercises[1:])
-    release(course, replace(whole, exercises=dearer), force=True)
+    dearer = replace(whole, exercises=(replace(whole.exercises[0], points=3), *whole.exercises[1:]))
+    course.solution(LAB).write_text(synced_text(course.solution(LAB), dearer), encoding="utf-8")
+    release(course, dearer, force=True)
     assert exported(course, LAB)["ada"]["score"] == ""  # not until it has been graded again
     hand_in(course, LAB, "ada", filled_in(course, LAB))
     list(grade(course, LAB, workers=1))
