@@ -3,6 +3,7 @@
 import html
 import re
 import zipfile
+from functools import cache
 
 import jupytext
 
@@ -20,6 +21,7 @@ def squeezed(text):
     return re.sub(r"\s|\\n|\\", "", text)
 
 
+@cache
 def telling_lines():
     """For each exercise and written question, the lines that would give its answer away."""
     lines = {
@@ -41,5 +43,10 @@ def answers_in(folder):
                 texts += map(archive.read, archive.namelist())
         elif path.is_file() and path.suffix not in (".png", ".jpg", ".webp", ".mp3", ".woff2"):
             texts.append(path.read_bytes())
-    text = squeezed(b"\n".join(texts).decode(errors="ignore"))
+    return set().union(*map(answers_in_file, texts))
+
+
+@cache  # most files are the same in both editions, or in every lab
+def answers_in_file(content):
+    text = squeezed(content.decode(errors="ignore"))
     return {name for name, lines in telling_lines().items() if any(x in text for x in lines)}

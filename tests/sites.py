@@ -12,7 +12,11 @@ import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
+from filelock import FileLock
+from jupyter_cache import get_cache
+from jupyter_cache.base import CacheBundleIn
 from jupyterlite_pyodide_kernel.constants import PYODIDE_PYTHON_VERSION, PYODIDE_VERSION
+from unmix_book.freshness import results_key
 
 from courses import ROOT
 from unmix_course.template import init
@@ -20,9 +24,31 @@ from unmix_course.template import init
 AXE = "axe-core@4.14.1"
 
 
+@contextlib.contextmanager
+def tested_results():
+    """Where the pages' outputs go as nbval runs them. The real book never reads from here."""
+    folder = ROOT / "_build/.tested"
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        for old in folder.iterdir():
+            if old.name != results_key(ROOT):
+                shutil.rmtree(old)
+        yield folder
+
+
+def keep_results(path, notebook):
+    with tested_results() as folder:
+        bundle = CacheBundleIn(notebook, str(path), data={"execution_seconds": 0})
+        cache = get_cache(folder / results_key(ROOT))
+        cache.cache_notebook_bundle(bundle, check_validity=False, overwrite=True)
+
+
 def new_book(folder):
+    """With the results of the real build, if they are up to date, or else with nbval's."""
     init(folder)
-    if (cache := ROOT / "_build/.jupyter_cache").exists():  # used only if it is up to date
+    built = ROOT / "_build/.jupyter_cache"
+    with tested_results() as tested:
+        cache = built if (built / results_key(ROOT)).exists() else tested
         shutil.copytree(cache, folder / "_build/.jupyter_cache")
     return folder
 

@@ -30,10 +30,15 @@ def fingerprint(folders: Iterable[Path], *extras: str) -> str:
     return digest.hexdigest()[:16]
 
 
+def results_key(root: Path) -> str:
+    """The name of the cache that holds results for today's library, data and packages."""
+    library, kit = (Path(package.__path__[0]) for package in (unmix, unmix_lab))
+    return fingerprint([library, kit, root / "data"], *map(version, PACKAGES))
+
+
 def discard_stale(app: Sphinx, config: Config) -> None:
     root, site = Path(app.srcdir), Path(app.outdir)
-    library, kit, course = (Path(p.__path__[0]) for p in (unmix, unmix_lab, unmix_course))
-    results = fingerprint([library, kit, root / "data"], *map(version, PACKAGES))
+    course, results = Path(unmix_course.__path__[0]), results_key(root)
     cache = site.parent / ".jupyter_cache" / results
     for old in cache.parent.glob("*"):
         if old != cache:
